@@ -10,7 +10,7 @@ from cuinference.errors import PremiseWarning
 if TYPE_CHECKING:
     from cuinference.kinds import Guarantee
 
-# Programs read these from the JSON, so each keeps its meaning. docs/decisions.md lists them.
+# Programs read these from the JSON, so each keeps its meaning: docs/reference/decisions.md.
 Kind: TypeAlias = Literal[
     "labels-not-random",
     "rows-not-random",

@@ -17,9 +17,9 @@ import pytest
 from tests.figures import saved_blank
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 @each_page
@@ -68,7 +68,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page for page in PAGES[1:] if str(page.relative_to(ROOT)) not in readme] == []
 
 
 def test_the_readmes_headline_repeats_the_benchmarks_figures():
@@ -77,4 +77,4 @@ def test_the_readmes_headline_repeats_the_benchmarks_figures():
     )
     rows = [line for line in headline.splitlines() if line.startswith(("|", "Where we lose"))]
     assert len(rows) > 5
-    assert set(rows) <= set((ROOT / "docs" / "speed.md").read_text("utf-8").splitlines())
+    assert set(rows) <= set((ROOT / "docs/reference/speed.md").read_text("utf-8").splitlines())

@@ -1,4 +1,4 @@
-"""The algebra of docs/betting-proofs.md, step by step. Scores are on [0, 1].
+"""The algebra of docs/proofs/intervals.md, step by step. Scores are on [0, 1].
 
 The factors are written out here, apart from the code that runs, and tests tie the two together.
 """

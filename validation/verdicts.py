@@ -1,4 +1,4 @@
-"""From counts of hits to exact error bars and a verdict. docs/coverage.md has the argument."""
+"""From counts of hits to exact error bars and a verdict. See docs/reference/coverage.md."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A table with the method and the way of looking at it. Proofs: docs/decisions-proofs.md."""
+"""A table with the method and the way of looking at it. Proofs: docs/proofs/decisions.md."""
 
 import math
 from dataclasses import dataclass, replace

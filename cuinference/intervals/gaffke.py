@@ -1,7 +1,7 @@
 """`gaffke`: a finite-sample interval from the labels alone, whatever their order and with no seed.
 
 Add a 0 to scores on [0, 1], and average them with weights drawn uniformly from the simplex. The
-low end is a quantile of that average. docs/gaffke.md gives the theorem, and why each
+low end is a quantile of that average. docs/proofs/intervals.md gives the theorem, and why each
 approximation here errs outward. Loops stand for array expressions, which are slow to compile.
 """
 

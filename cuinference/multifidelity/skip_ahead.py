@@ -3,7 +3,7 @@
 Each arm's sum of Gaussian rewards is drawn at the end of a stretch of rounds. In between it is
 a Brownian bridge, which stays near its chord. An arm that can neither leave nor lead within the
 stretch is done with it; the others are drawn at its midpoint, and both halves are treated alike.
-docs/multi-fidelity-proofs.md shows that a run differs from round-by-round play with probability at
+docs/proofs/bandits.md shows that a run differs from round-by-round play with probability at
 most `TOLERANCE`.
 """
 

@@ -2,7 +2,7 @@
 
 The judge helps without bias only if the coarse score of a labelled item has the law of an
 unlabelled one's, though labelled items often have more rows. Proof 0 of
-docs/decisions-proofs.md shows that it has.
+docs/proofs/decisions.md shows that it has.
 """
 
 import math

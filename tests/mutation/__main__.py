@@ -1,4 +1,4 @@
-"""Mutation testing: python -m tests.mutation [FILE ...]. docs/mutation.md explains it."""
+"""Mutation testing: python -m tests.mutation [FILE ...]. docs/contributing.md explains it."""
 
 import argparse
 import dataclasses

@@ -1,4 +1,4 @@
-"""The guarantees of `compare`, `order` and `plan`. In words: docs/decisions-proofs.md."""
+"""The guarantees of `compare`, `order` and `plan`. In words: docs/proofs/decisions.md."""
 
 from itertools import permutations
 from typing import Any

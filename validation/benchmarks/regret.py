@@ -21,7 +21,7 @@ DATA_SET_ROWS = 100_000
 
 
 def index(arm: ArmStatistics, t: int, delta: float) -> float:
-    """The user's index of docs/bandits.md."""
+    """The user's index of docs/reference/algorithms.md."""
     level = math.log(t) / arm.n_ground
     spread = math.sqrt(2 * arm.coupled_variance * level)
     return arm.coupled_mean + spread + (arm.high - arm.low) * level / 2

@@ -1,4 +1,4 @@
-"""The claims behind `compare` and `order`. In words: docs/decisions-proofs.md."""
+"""The claims behind `compare` and `order`. In words: docs/proofs/decisions.md."""
 
 import contextvars
 import math

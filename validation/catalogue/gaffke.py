@@ -1,4 +1,4 @@
-"""The claim behind `gaffke`, and so behind the default on labels alone. See docs/gaffke.md."""
+"""The claim behind `gaffke`, the default on labels alone. See docs/proofs/intervals.md."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Check every claim and print docs/claims.md: python -m validation.claims > docs/claims.md"""
+"""Check every claim: python -m validation.claims > docs/proofs/claims.md"""
 
 import sys
 

@@ -11,9 +11,10 @@ _HEAD = """\
 # Claims
 
 Every numbered statement and algorithm of both papers, and our own results, with the code that
-implements each. [Verifying claims](verify.md) explains the checks, and
-[the supplement](supplement.md) has the statements, proofs and errata, under the numbers given here.
-This page is made by `python -m validation.claims > docs/claims.md`.
+implements each. [Proving](../reference/proving.md) explains the checks.
+[The supplement](../guides/write-a-supplement.md) has the statements, proofs and errata, under the
+numbers given here.
+This page is made by `python -m validation.claims > docs/proofs/claims.md`.
 """
 _COLUMNS = ("Number", "Claim and id", "Standing", "Missing for a derivation", "Errata", "Code")
 

@@ -1,7 +1,7 @@
 """The fixed-n bet: stakes aimed at reaching 1/δ by the last label, and the search for the low end.
 
 A round is a few labels with their share of the coarse-only rows. Theorem 1 of
-docs/betting-proofs.md covers this file.
+docs/proofs/intervals.md covers this file.
 """
 
 import math

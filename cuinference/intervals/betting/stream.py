@@ -1,6 +1,6 @@
 """The anytime bet: a fixed mixture of stakes, whose wealth is tracked at the current low end.
 
-Theorem 2 of docs/betting-proofs.md covers this file. A saved `ConfidenceSequence` holds these
+Theorem 2 of docs/proofs/intervals.md covers this file. A saved `ConfidenceSequence` holds these
 arrays, so a change to their layout or to CUSHIONS needs a new format version.
 """
 

@@ -69,6 +69,6 @@ def test_the_docs_show_what_verify_gives_when_every_check_passes(monkeypatch):
     monkeypatch.setattr(Examiner, "catch", lambda *_: None)
     monkeypatch.setattr(verification, "_exhibits", lambda _: [])
     page = claims_page(verification.verify(engine=Engine(workers=1)))
-    kept = (Path(__file__).parents[3] / "docs" / "claims.md").read_text("utf-8")
-    assert kept == page, "Run: python -m validation.claims > docs/claims.md"
+    kept = (Path(__file__).parents[3] / "docs/proofs/claims.md").read_text("utf-8")
+    assert kept == page, "Run: python -m validation.claims > docs/proofs/claims.md"
     assert all(f"`{name}`" in kept for name, e in registered().items() if isinstance(e, Claim))

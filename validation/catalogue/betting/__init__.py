@@ -1,4 +1,4 @@
-"""The claims behind the betting intervals. docs/betting-proofs.md gives the proofs in full."""
+"""The claims behind the betting intervals. docs/proofs/intervals.md gives the proofs in full."""
 
 from validation.catalogue.betting.anytime import ANYTIME, INDEX
 from validation.catalogue.betting.fixed import FIXED

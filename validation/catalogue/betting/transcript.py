@@ -1,4 +1,4 @@
-"""The two bets as docs/betting-proofs.md states them, written apart from the code that runs.
+"""The two bets as docs/proofs/intervals.md states them, written apart from the code that runs.
 
 The proofs allow any tuning that earlier rows fix, so the fitted line and each round's size, caps
 and pace come from the shipped code. The line is shown earlier rows only. Scores are on [0, 1].

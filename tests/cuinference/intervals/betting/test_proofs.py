@@ -1,4 +1,4 @@
-"""The code against docs/betting-proofs.md. Every test is quick without Numba, for `make mutate`."""
+"""Code against docs/proofs/intervals.md. Each test is quick without Numba, for `make mutate`."""
 
 import math
 
