@@ -1,4 +1,4 @@
-"""How results are shown: one table model, from which every view is made."""
+"""How results are shown: the answer, then tables of evidence, then what to do next."""
 
 import csv
 import html
@@ -6,8 +6,8 @@ import io
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,6 +15,7 @@ from cuinference.storage import plain_fields
 
 if TYPE_CHECKING:
     import pandas as pd
+    from rich.console import RenderableType
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,13 @@ class Measured:
 
     value: float
     standard_error: float
+
+
+@dataclass(frozen=True)
+class Code:
+    """Something to copy, such as a command. A terminal never breaks its lines."""
+
+    text: str
 
 
 Text: TypeAlias = str | Math | tuple[str | Math, ...]
@@ -106,7 +114,7 @@ class Summary:
         return any(isinstance(row[column], Real | Measured) for row in self.rows)
 
     def to_text(self, width: int = 100) -> str:
-        from rich import box, console, table, text
+        from rich import box, table, text
 
         grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for index, heading in enumerate(self.columns):
@@ -118,28 +126,15 @@ class Summary:
             )
         for row in self.rows:
             grid.add_row(*(text.Text(plain_text(cell)) for cell in row))
-        page = io.StringIO()
-        screen = console.Console(file=page, width=width, color_system=None, force_jupyter=False)
-        screen.print(text.Text(plain_text(self.title)))
-        if self.rows:
-            screen.print("", grid)
-        notes = table.Table.grid(padding=(0, 1))
-        notes.add_column(justify="right")
-        notes.add_column(overflow="fold")
-        for index, note in enumerate(self.notes, start=1):
-            notes.add_row(text.Text(f"[{index}]"), text.Text(plain_text(note)))
-        if self.notes:
-            screen.print("", notes)
-        return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+        notes = _hanging((f"[{index}]", note) for index, note in enumerate(self.notes, start=1))
+        parts = [(self.title, plain_text(self.title)), (self.rows, grid), (self.notes, notes)]
+        return "\n\n".join(_rendered(shown, width) for content, shown in parts if content)
 
     def to_html(self) -> str:
-        def tagged(tag: str, cells: Sequence[Cell]) -> str:
-            return "".join(f"<{tag}>{html.escape(plain_text(cell))}</{tag}>" for cell in cells)
-
-        body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in self.rows)
+        body = "".join(f"<tr>{_tagged('td', row)}</tr>" for row in self.rows)
         return (
-            f"{tagged('p', [self.title])}<table><thead><tr>{tagged('th', self.columns)}</tr>"
-            f"</thead><tbody>{body}</tbody></table><ol>{tagged('li', self.notes)}</ol>"
+            f"{_tagged('p', [self.title])}<table><thead><tr>{_tagged('th', self.columns)}</tr>"
+            f"</thead><tbody>{body}</tbody></table><ol>{_tagged('li', self.notes)}</ol>"
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -175,6 +170,87 @@ def _value(cell: Cell) -> str | float | None:
     return plain_text(cell) if isinstance(cell, str | Math | tuple) else cell
 
 
+def _tagged(tag: str, cells: Iterable[Cell]) -> str:
+    return "".join(f"<{tag}>{html.escape(plain_text(cell))}</{tag}>" for cell in cells)
+
+
+def _hanging(items: Iterable[tuple[str, Text]]) -> "RenderableType":
+    """Texts in a column, with their labels in the margin."""
+    from rich import table, text
+
+    grid = table.Table.grid(padding=(0, 1))
+    grid.add_column(justify="right")
+    grid.add_column(overflow="fold")
+    for label, item in items:
+        grid.add_row(text.Text(label), text.Text(plain_text(item)))
+    return grid
+
+
+def _rendered(content: "RenderableType", width: int) -> str:
+    from rich import console, text
+
+    page = io.StringIO()
+    screen = console.Console(file=page, width=width, color_system=None, force_jupyter=False)
+    screen.print(text.Text(content) if isinstance(content, str) else content)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+TERMS, NEXT = "Terms", "What to do next"
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a result says in words, around its tables.
+
+    `answer` is paragraphs, of which the first answers the user's question by itself. `terms`
+    explains the words that the output uses. In `next_steps`, a `Code` follows the step it serves.
+    """
+
+    answer: Sequence[Text] = ()
+    next_steps: Sequence[Text | Code] = ()
+    terms: Mapping[str, Text] = field(default_factory=dict)
+
+    def to_text(self, evidence: Iterable[Summary] = (), width: int = 100) -> str:
+        def listing(heading: str, items: Iterable[Text | Code]) -> str:
+            lines = [
+                "\n".join(f"    {plain_text(line)}" for line in item.text.split("\n"))
+                if isinstance(item, Code)
+                else _rendered(_hanging([("-", item)]), width)
+                for item in items
+            ]
+            return "\n".join([heading, *lines]) if lines else ""
+
+        parts = [
+            *(_rendered(plain_text(paragraph), width) for paragraph in self.answer),
+            *(table.to_text(width) for table in evidence),
+            listing(TERMS, self._definitions()),
+            listing(NEXT, self.next_steps),
+        ]
+        return "\n\n".join(filter(None, parts))
+
+    def to_html(self, evidence: Iterable[Summary] = ()) -> str:
+        def listing(heading: str, items: Iterable[Text | Code]) -> str:
+            body = "".join(
+                f"<pre>{html.escape(item.text)}</pre>"
+                if isinstance(item, Code)
+                else f"<ul>{_tagged('li', [item])}</ul>"
+                for item in items
+            )
+            return body and f"<p><b>{heading}</b></p>{body}".replace("</ul><ul>", "")
+
+        parts = [
+            *(f"<p>{_tagged('b', [first])}</p>" for first in self.answer[:1]),
+            _tagged("p", self.answer[1:]),
+            *(table.to_html() for table in evidence),
+            listing(TERMS, self._definitions()),
+            listing(NEXT, self.next_steps),
+        ]
+        return "".join(parts)
+
+    def _definitions(self) -> list[Text]:
+        return [f"{term}: {plain_text(meaning)}" for term, meaning in self.terms.items()]
+
+
 class Result(ABC):
     """The base of results: frozen dataclasses that hold numbers and know their summary."""
 
@@ -186,6 +262,10 @@ class Result(ABC):
         """Every table that the terminal and a notebook show."""
         return [self.summary()]
 
+    def brief(self) -> Brief:
+        """The answer in words, which leads the tables, and what follows them."""
+        return Brief()
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values."""
         return plain_fields(self)
@@ -194,7 +274,7 @@ class Result(ABC):
         return self.summary().to_frame()
 
     def __str__(self) -> str:
-        return "\n\n".join(summary.to_text() for summary in self.summaries())
+        return self.brief().to_text(self.summaries())
 
     def _repr_html_(self) -> str:
-        return "".join(summary.to_html() for summary in self.summaries())
+        return self.brief().to_html(self.summaries())

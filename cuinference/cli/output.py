@@ -23,7 +23,7 @@ def show(kind: str, result: Result, *, as_json: bool) -> None:
     if as_json:
         write_data(to_json(kind, result))
     else:
-        write_text("\n\n".join(part.to_text(_columns.get()) for part in result.summaries()))
+        write_text(result.brief().to_text(result.summaries(), _columns.get()))
 
 
 def write_text(text: str) -> None:

@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from cuinference.display import Math, Measured, Summary, prose
+from cuinference.display import Brief, Code, Math, Measured, Summary, prose
 from cuinference.errors import InputError
 from cuinference.storage import from_json, to_json, write_atomically
 
@@ -39,3 +39,15 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(InputError, match="Cannot write"):
         write_atomically(tmp_path / "taken", "text")
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+def test_the_answer_leads_the_evidence_and_the_next_step_ends_it():
+    command = "cuinference compare " + "x" * 60 + " --tolerance 0.1"
+    brief = Brief(["<A> is [b]best[/b]."], ["Label more:", Code(command)], {"arm": "a model."})
+    table = Summary("Means", ["arm"], [["A"]])
+    text, page = brief.to_text([table], width=40), brief.to_html([table])
+    for view in (text, page):
+        places = [view.index(part) for part in ("[b]best", "Means", "arm: a model.", command)]
+        assert places == sorted(places)
+    assert text.startswith("<A> is")
+    assert "<A>" not in page

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from cuinference.display import Summary, Text
+from cuinference.display import Code, Summary, Text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,11 +35,6 @@ class Formula:
     """Displayed LaTeX."""
 
     latex: str
-
-
-@dataclass(frozen=True)
-class Code:
-    text: str
 
 
 @dataclass(frozen=True)

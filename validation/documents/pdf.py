@@ -10,7 +10,7 @@ from pathlib import Path
 
 import matplotlib as mpl
 
-from cuinference.display import Cell, Math, Summary, plain_text
+from cuinference.display import Cell, Code, Math, Summary, plain_text
 from cuinference.errors import InputError
 from validation.documents.figures import render_plot
 from validation.documents.formulas import loosened, parse, pieces
@@ -19,7 +19,6 @@ from validation.documents.model import (
     Aside,
     Block,
     Bullets,
-    Code,
     Document,
     Formula,
     Labelled,

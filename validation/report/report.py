@@ -9,7 +9,7 @@ from cuinference.cautions import Caution
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.replay import instance_from_table
 from cuinference.decisions.order import OrderSource
-from cuinference.display import Result, Summary, Text
+from cuinference.display import Code, Result, Summary, Text
 from cuinference.errors import InputError
 from cuinference.instances.loading import Instance, load_instance, refuse_other_models_options
 from cuinference.multifidelity.algorithms import is_search
@@ -22,7 +22,7 @@ from theory.derivation import Derivation
 from theory.multifidelity import derivations as multifidelity_derivations
 from validation.documents.folder import write_folder
 from validation.documents.html import render_html
-from validation.documents.model import Block, Code, Document, Formula, Paragraph, Section
+from validation.documents.model import Block, Document, Formula, Paragraph, Section
 from validation.documents.provenance import versions
 from validation.engine import Engine
 from validation.options import RunOptions

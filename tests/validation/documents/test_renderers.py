@@ -7,7 +7,7 @@ import pytest
 import sympy as sp
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-from cuinference.display import Math, Measured, Summary
+from cuinference.display import Code, Math, Measured, Summary
 from validation.documents.folder import write_folder
 from validation.documents.formulas import loosened, parse, pieces
 from validation.documents.html import render_html
@@ -16,7 +16,6 @@ from validation.documents.layout import column_widths
 from validation.documents.model import (
     Aside,
     Bullets,
-    Code,
     Document,
     Formula,
     Labelled,

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
-from cuinference.display import Cell, Measured, Result, Summary, counted, listed, plain_text
+from cuinference.display import Cell, Code, Measured, Result, Summary, counted, listed, plain_text
 from cuinference.storage import to_json
 from validation import verdicts
 from validation.coverage.cells import Place, by_place, frame_row, shown_value
 from validation.coverage.study.performance import HEADINGS, Performance
-from validation.documents.model import Block, Bullets, Code, Document, Paragraph, Section
+from validation.documents.model import Block, Bullets, Document, Paragraph, Section
 
 if TYPE_CHECKING:
     import pandas as pd
