@@ -103,22 +103,14 @@ class TableOptions:
     def read(self, path: str | os.PathLike[str], *, require_ground: bool = True) -> "ScoreTable":
         from cuinference.tables.read import read_table
 
-        return read_table(
-            path,
-            arm=self.arm,
-            item=self.item or None,
-            ground=self.ground,
-            coarse=self.coarse,
-            repeats=self.repeats,
-            cluster=self.cluster,
-            labels=self.labels,
-            sheet=self.sheet,
-            encoding=self.encoding,
-            decimal=self.decimal,
-            dash=self.dash,
-            summary_rows=self.summary_rows,
-            require_ground=require_ground,
-        )
+        return read_table(path, **self.keywords(), require_ground=require_ground)
+
+    def keywords(self) -> dict[str, Any]:
+        """The options given, for `read_table`, as plain JSON values. An audit stores them."""
+        given = {name: value for name, value in vars(self).items() if value not in (None, [])}
+        return {
+            n: value for n, value in given.items() if n not in ("value_range", "sd_ratio_bound")
+        }
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,17 @@ from cuinference.tables.cells import read_scores
 from cuinference.tables.keys import refuse_merged_rows
 from cuinference.tables.layout import BLOCK, refuse_stacked_arms, without_layout
 from cuinference.tables.names import read_ids, read_names
-from cuinference.tables.options import SCORES, Reading, heading_key
+from cuinference.tables.options import Reading, heading_key
 from cuinference.tables.sheet import Sheet
 from cuinference.tables.summaries import summary_rows
 
 Columns: TypeAlias = Mapping[str, list[str]]
 
 
-def tidy_rows(sheet: Sheet, reading: Reading, required: Collection[str]) -> pd.DataFrame:
-    """The roles that the sheet has, as columns."""
+def tidy_rows(
+    sheet: Sheet, reading: Reading, required: Collection[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The roles that the sheet has, as columns, and in the same rows what else is to be kept."""
     names, scores, wide = _roles(sheet, reading)
     used, scored = _headings(names, scores), _headings(scores)
     sheet = without_layout(sheet, dict.fromkeys(used), scored, names.get("arm", [None])[0])
@@ -34,7 +36,8 @@ def tidy_rows(sheet: Sheet, reading: Reading, required: Collection[str]) -> pd.D
     present = {*names, *scores, *(["arm"] if wide else [])}
     if sheet.later_titles and BLOCK in unused and "arm" not in present:
         refuse_stacked_arms(sheet)
-    _note_unused(sheet, used, unused, [role for role in reading.roles if role not in present])
+    absent = [role for role in reading.roles if role not in present and not reading.keep]
+    _note_unused(sheet, used, unused, absent)
     sheet, keys, values = _read(sheet, reading, names, scores)
     if "item" in keys:
         if repeats:
@@ -43,12 +46,14 @@ def tidy_rows(sheet: Sheet, reading: Reading, required: Collection[str]) -> pd.D
         refuse_merged_rows(sheet, keys, names["item"], places, arms="arm" in present)
         if wide and "coarse" in scores:
             keys = keys.assign(row=_numbered_rows(keys, values[scores["coarse"]]))
+    others = sheet.cells.loc[:, sheet.cells.columns.isin(unused) & reading.keep]
     if wide:
-        return pd.concat(
+        rows = pd.concat(
             keys.assign(**{role: values[heading] for role, heading in own.items()}, arm=arm)
             for arm, own in wide.items()
         )
-    return keys.assign(**{role: values[heading] for role, [heading] in scores.items()})
+        return rows, pd.concat([others] * len(wide))
+    return keys.assign(**{role: values[heading] for role, [heading] in scores.items()}), others
 
 
 def _numbered_rows(keys: pd.DataFrame, coarse: pd.DataFrame) -> Integers:
@@ -65,12 +70,12 @@ def _roles(sheet: Sheet, reading: Reading) -> tuple[Columns, Columns, dict[str, 
         role: [heading for heading in map(sheet.find, headings) if heading is not None]
         for role, headings in reading.roles.items()
     }
-    wide = {} if any(map(found.get, ("arm", *SCORES))) else _wide_columns(sheet, reading)
+    wide = {} if any(map(found.get, ("arm", *reading.scores))) else _wide_columns(sheet, reading)
     for own in wide.values():
         for role, heading in own.items():
             found.setdefault(role, []).append(heading)
-    names = {role: own for role, own in found.items() if own and role not in SCORES}
-    return names, {role: own for role, own in found.items() if own and role in SCORES}, wide
+    names = {role: own for role, own in found.items() if own and role not in reading.scores}
+    return names, {role: own for role, own in found.items() if own and role in reading.scores}, wide
 
 
 def _headings(*parts: Columns) -> list[str]:
@@ -81,9 +86,9 @@ def _check_roles(
     sheet: Sheet, reading: Reading, required: Collection[str], columns: Columns, wide: bool
 ) -> None:
     for role in required:
-        if not (wide and (role == "arm" or (role in SCORES and role in columns))):
+        if not (wide and (role == "arm" or (role in reading.scores and role in columns))):
             for heading in (h for h in reading.roles[role] if sheet.find(h) is None):
-                raise _missing(sheet, role, heading, "arm" in columns)
+                raise _missing(sheet, role.split()[0], heading, "arm" in columns)
     if len(set(used := _headings(columns))) < len(used):
         uses = listed(f"{h!r} for {role}" for role, own in columns.items() for h in own)
         raise InputError(f"{sheet.name}: one column has two uses ({uses}). Name one for each.")
@@ -107,12 +112,12 @@ def _note_unused(sheet: Sheet, used: list[str], unused: list[str], absent: list[
 def _wide_columns(sheet: Sheet, reading: Reading) -> dict[str, dict[str, str]]:
     """Headings such as `gpt4_ground` or `coarse.gpt4`, by arm and role."""
     arms: dict[str, dict[str, str]] = {}
-    for role in SCORES:
+    for role in reading.scores:
         for heading in sheet.headings:
             if arm := reading.wide_arm(role, heading):
                 arms.setdefault(arm, {})[role] = sheet.find(heading) or heading
     # `ground_truth` beside `coarse_score` is a long table whose columns need naming.
-    several = any(sum(role in arm for arm in arms.values()) > 1 for role in SCORES)
+    several = any(sum(role in arm for arm in arms.values()) > 1 for role in reading.scores)
     return arms if several else {}
 
 

@@ -19,7 +19,11 @@ _CHOICES = {
 
 @dataclass(frozen=True)
 class Reading:
-    """`roles` maps each role to its heading. Only `item` may have several."""
+    """`roles` maps each role to its heading. Only `item` may have several.
+
+    Further judges have the roles `coarse 2`, `coarse 3` and so on. With `keep`, the columns that
+    have no role are held in full too.
+    """
 
     roles: Mapping[str, tuple[str, ...]]
     repeats: str | None = None
@@ -28,6 +32,7 @@ class Reading:
     decimal: str | None = None
     dash: str | None = None
     summary_rows: str | None = None
+    keep: bool = False
 
     def __post_init__(self) -> None:
         for option, choices in _CHOICES.items():
@@ -35,6 +40,11 @@ class Reading:
                 choose(f"{flag(option)} value", given, dict.fromkeys(choices))
         if self.encoding is not None:
             check_encoding(self.encoding)
+
+    @cached_property
+    def scores(self) -> tuple[str, ...]:
+        """The roles that hold scores."""
+        return (*SCORES, *(role for role in self.roles if role.startswith("coarse ")))
 
     @cached_property
     def wanted(self) -> set[str]:
@@ -50,6 +60,8 @@ class Reading:
 
     def in_use(self, headings: Collection[str]) -> set[str]:
         """The headings whose columns may have a role."""
+        if self.keep:
+            return set(headings)
         keys = {heading: heading_key(heading) for heading in headings}
         long = {heading_key(h) for role in ("arm", *SCORES) for h in self.roles.get(role, ())}
         wide = SCORES if long.isdisjoint(keys.values()) else ()

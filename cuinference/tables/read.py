@@ -4,8 +4,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import replace
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,20 @@ from cuinference.tables.sources import open_sheet
 
 MAX_ARMS = 1_000
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | ScoreTable"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table's rows as they stand, with a column of `frame` for each role that it has.
+
+    `others` has the columns with no role, in the same rows, if the reading keeps them.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    others: pd.DataFrame
+    notes: list[str]
+    doubts: list[Doubt]
 
 
 def read_table(
@@ -57,11 +71,9 @@ def read_table(
     """
     if isinstance(source, ScoreTable):
         return source
-    given = {"arm": arm, "item": item, "ground": ground, "coarse": coarse}
-    if cluster is not None:
-        given["cluster"] = cluster
-    roles = {role: _headings(role, name) for role, name in given.items()}
-    reading = Reading(roles, repeats, sheet, encoding, decimal, dash, summary_rows)
+    given = {"arm": arm, "item": item, "ground": ground, "coarse": coarse, "cluster": cluster}
+    settled = {"decimal": decimal, "dash": dash, "summary_rows": summary_rows}
+    reading = reading_of(**given, repeats=repeats, sheet=sheet, encoding=encoding, **settled)
     required = [role for role, name in given.items() if name is not None and role != "ground"]
     if labels is not None:
         required.append("item")
@@ -70,7 +82,7 @@ def read_table(
     name, rows, notes, ratings, doubts = _load(source, reading, required)
     in_order = True
     if labels is not None:
-        roles = {role: headings for role, headings in roles.items() if role != "coarse"}
+        roles = {role: headings for role, headings in reading.roles.items() if role != "coarse"}
         needed = ["ground", *(key for key in ("arm", "item") if key in rows)]
         other, labelled, more, further, further_doubts = _load(
             labels, replace(reading, roles=roles, sheet=None), needed
@@ -96,6 +108,21 @@ def read_table(
     return ScoreTable(arms, tuple(notes), binary, name, extremes, *remarks, in_order)
 
 
+def reading_of(*, judges: Sequence[str] = (), **options: Any) -> Reading:
+    """From the options of `read_table` but `labels`. `judges` are further coarse columns."""
+    given = {role: options.pop(role, None) for role in ("arm", "item", *SCORES)}
+    if (cluster := options.pop("cluster", None)) is not None:
+        given["cluster"] = cluster
+    given |= {f"coarse {number}": judge for number, judge in enumerate(judges, start=2)}
+    return Reading({role: _headings(role, name) for role, name in given.items()}, **options)
+
+
+def read_rows(source: object, reading: Reading, required: Collection[str]) -> Rows:
+    """`required` are the roles that the table must have."""
+    with open_sheet(source, reading) as sheet:
+        return Rows(sheet.name, *tidy_rows(sheet, reading, required), sheet.notes, sheet.doubts)
+
+
 def _headings(role: str, name: object) -> tuple[str, ...]:
     if not isinstance(name, list | tuple):
         return (role if name is None else str(name),)
@@ -108,10 +135,10 @@ def _load(
     source: object, reading: Reading, required: Collection[str]
 ) -> tuple[str, pd.DataFrame, list[str], Floats, list[Doubt]]:
     """The name, the rows with repeats merged, the notes, the labels before merging, the doubts."""
-    with open_sheet(source, reading) as sheet:
-        rows = tidy_rows(sheet, reading, required)
+    read = read_rows(source, reading, required)
+    rows = read.frame
     ratings = rows["ground"].dropna().to_numpy() if "ground" in rows else np.empty(0)
-    return sheet.name, merge_repeats(rows, sheet.notes), sheet.notes, ratings, sheet.doubts
+    return read.name, merge_repeats(rows, read.notes), read.notes, ratings, read.doubts
 
 
 def _join(

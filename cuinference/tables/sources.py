@@ -48,6 +48,12 @@ def open_sheet(source: object, reading: Reading) -> Iterator[Sheet]:
         ) from None
 
 
+def files_of(source: object) -> list[Path]:
+    """The files that a table would be read from, which is none for a pipe or a DataFrame."""
+    is_file = isinstance(source, str | os.PathLike) and source != "-" and os.path.isfile(source)  # noqa: PTH113
+    return [Path(_path(source))] if is_file else []
+
+
 def _path(source: Any) -> str:
     return os.fsdecode(source)
 
