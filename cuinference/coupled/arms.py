@@ -138,21 +138,23 @@ class PlainArm(Arm):
         self._set("weights", _checked_weights(self.weights, len(self.outcomes)))
 
     @cached_property
-    def _paired(self) -> FiniteArm:
+    def as_pairs(self) -> FiniteArm:
+        """The same scores, each beside one constant coarse score."""
         possible = self.outcomes if self.weights is None else self.outcomes[self.weights > 0]
         coarse = np.full_like(self.outcomes, possible.min())  # Inside any range that fits the arm.
-        return FiniteArm(self.name, np.column_stack([self.outcomes, coarse]), self.weights)
+        pairs = np.column_stack([self.outcomes, coarse])
+        return FiniteArm(self.name, pairs, self.weights, ground_fraction=self.ground_fraction)
 
     @property
     def moments(self) -> ArmMoments:
-        return self._paired.moments
+        return self.as_pairs.moments
 
     @property
     def extremes(self) -> tuple[Range, Range]:
-        return self._paired.extremes
+        return self.as_pairs.extremes
 
     def sample(self, rng: np.random.Generator, shape: Shape) -> tuple[Floats, Floats]:
-        return self._paired.sample(rng, shape)
+        return self.as_pairs.sample(rng, shape)
 
 
 def _checked_weights(given: object, outcomes: int) -> Floats | None:

@@ -1,5 +1,9 @@
 """Where the outside theorems that our claims cite can be read."""
 
+BURNETAS = (
+    "A. N. Burnetas and M. N. Katehakis. Optimal adaptive policies for sequential allocation "
+    "problems. Advances in Applied Mathematics 17(2), 122–142, 1996."
+)
 KARATZAS = (
     "I. Karatzas and S. E. Shreve. Brownian Motion and Stochastic Calculus. Second edition, "
     "Springer, 1991."

@@ -19,7 +19,7 @@ from theory.coupled.constants import (
     radius,
 )
 from theory.coupled.derivations import constants_table, derivations
-from theory.coupled.lower_bound import derive_divergence
+from theory.coupled.gaussian_divergence import derive_divergence
 from theory.coupled.regret import COUPLED, GROUND_ONLY
 from theory.coupled.variance import derive_variance
 

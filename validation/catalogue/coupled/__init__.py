@@ -3,6 +3,7 @@
 from validation.catalogue.coupled.algorithms import ALGORITHM_1, SYNTHETIC, TUNED
 from validation.catalogue.coupled.anytime import BOUND_15, LEMMA_5_2
 from validation.catalogue.coupled.estimator import COMPLEXITY, PLUG_IN, VARIANCE
+from validation.catalogue.coupled.finite_lower_bound import FINITE_LOWER_BOUND
 from validation.catalogue.coupled.fixed_weight import LEMMA_5_1, LEMMA_B_2
 from validation.catalogue.coupled.lower_bound import LOWER_BOUND
 from validation.catalogue.coupled.model import BOUNDED, INDEPENDENT, LEMMA_4_1, SPREAD
@@ -29,4 +30,5 @@ CLAIMS = (
     TUNED,
     SYNTHETIC,
     LOWER_BOUND,
+    FINITE_LOWER_BOUND,
 )

@@ -12,7 +12,7 @@ from cuinference.coupled.examples import synthetic_instance
 from cuinference.display import Measured, Summary, number, plain_text, prose
 from theory.coupled import symbols as s
 from theory.coupled.bounds import coupled_bounds, regret_bounds
-from theory.coupled.lower_bound import coarse_shift, derive_divergence
+from theory.coupled.gaussian_divergence import coarse_shift, derive_divergence
 from theory.coupled.regret import RegretBounds
 from theory.coupled.symbols import correlation, fraction, gap, pulls
 from theory.coupled.variance import by_correlation
@@ -59,25 +59,19 @@ def _hardest(least: sp.Expr) -> Iterator[Fact]:
 
 
 @symbolic(
-    "By Lemma 4.1, the divergence of $N$ pulls passes $N$ times that by a constant at most. $P$ "
-    "and $Q$ are those of a paired and of a coarse-only pull, and $P - Q$ is never negative."
+    "A paired pull has divergence $P$, which is no less than the $Q$ of its coarse score alone. So "
+    "by Lemma 4.1, the divergence of $N$ pulls passes $N$ times the average by $P$ at most."
 )
-def _counted() -> Iterator[Fact]:
-    found = derive_divergence()
-    slope = s.covariance / s.coarse_variance
-    residual = s.ground_variance - slope * s.covariance
-    yield identity(
-        found.paired - found.coarse_only, (gap - slope * coarse_shift) ** 2 / residual / 2
-    )
-    yield at_most(0, by_correlation(residual), where={correlation: (-1, 1)})
-    paired, lone = sp.symbols("P Q", positive=True)
+def counted() -> Fact:
+    paired, lone = sp.symbols("P Q", nonnegative=True)
     total = s.n_ground * paired + (pulls - s.n_ground) * lone
+    average = fraction * paired + (1 - fraction) * lone
     region = {
         fraction: (0, 1),
         paired: (lone, None),
         s.n_ground: (None, fraction * (pulls - 1) + 1),
     }
-    yield at_most(total, pulls * (fraction * paired + (1 - fraction) * lone) + paired, where=region)
+    return at_most(total, pulls * average + paired, where=region)
 
 
 @search("The shipped constant equals a numerical minimisation of the divergence, arm by arm.")
@@ -195,7 +189,7 @@ LOWER_BOUND = Claim(
             references.LAI,
         ),
         _hardest,
-        _counted,
+        counted,
         argued(
             "Take a shift just above the gap, so that the arm would be the best. Divide by the "
             "least divergence to bound its expected pulls, multiply by the gap, and sum over arms."
