@@ -1,56 +1,24 @@
-"""Every example in the README and the docs runs, top to bottom, a page in an empty folder.
+"""The manual's examples print what it shows, and its links lead somewhere."""
 
-A fence marked `file=NAME` is written to that file. `sh` lines that start with `cuinference` or
-`pytest` are run, and must exit with 0 or with the fence's `exit=N`. Fences marked `slow` run only
-when CUINFERENCE_SLOW is set. Figures are drawn, and saved blank.
-"""
-
-import os
 import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from tests.figures import saved_blank
+from tests.manual.outputs import agrees
+from tests.manual.pages import PAGES, ROOT
+from tests.manual.running import run_page
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FENCE = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 @each_page
-@pytest.mark.filterwarnings("ignore::cuinference.PremiseWarning")
 @saved_blank
-def test_examples_run(page, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    namespace = {"__name__": "example"}
-    for language, marks, body in FENCE.findall(page.read_text("utf-8")):
-        options = dict(mark.partition("=")[::2] for mark in marks.split())
-        if "slow" in options and not os.environ.get("CUINFERENCE_SLOW"):
-            continue
-        if "file" in options:
-            Path(options["file"]).write_text(body, "utf-8")
-        elif language == "python":
-            exec(compile(body, page.name, "exec"), namespace)
-        elif language == "sh":
-            for line in body.replace("\\\n", " ").splitlines():
-                run_line(shlex.split(line, comments=True), int(options.get("exit", 0)), cli)
-
-
-def run_line(words, expected, cli):
-    if words[:1] == ["pytest"]:
-        done = subprocess.run([sys.executable, "-m", *words], capture_output=True, text=True)
-        assert done.returncode == expected, done.stdout
-    elif words[:1] == ["cuinference"]:
-        redirected = ">" in words
-        outcome = cli(*words[1 : -2 if redirected else None])
-        assert outcome.status == expected, f"{shlex.join(words)}\n{outcome.err}"
-        if redirected:
-            Path(words[-1]).write_text(outcome.out, "utf-8")
+def test_examples_print_what_is_shown(page, tmp_path):
+    for example, printed in run_page(page.read_text("utf-8"), tmp_path, slow=False):
+        assert not example.output or agrees(example.output[3], printed), (
+            f"{example.code}\n{printed}\nRun: python -m tests.manual {page.relative_to(ROOT)}"
+        )
 
 
 @each_page

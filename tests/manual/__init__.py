@@ -1,0 +1,1 @@
+"""Running the manual's examples. docs/contributing.md says how to write one."""
