@@ -1,12 +1,13 @@
-"""The indices of *Learning with Coupled Uncertainty*, and our betting index."""
+"""The indices of *Learning with Coupled Uncertainty*, and our two betting indices."""
 
 import math
 
 from cuinference.compiled import formula
 from cuinference.coupled.algorithm import Algorithm
 from cuinference.coupled.players.factored import Coefficients, FactoredIndex
-from cuinference.coupled.state import BET, Setting
+from cuinference.coupled.state import BET, FLOOR, Setting
 from cuinference.inequalities import coupled_anytime_radius, ground_anytime_radius
+from cuinference.intervals.betting.scale import MARGIN
 from cuinference.intervals.estimators import plug_in
 from cuinference.intervals.moments import CoupledMoments, all_coarse
 
@@ -127,4 +128,19 @@ CUUCB_BETTING = Algorithm(
     guarantee="anytime",
     description="CUUCB with a betting index",
     colour=0,
+)
+
+
+@formula
+def _cuucb_bounded(setting: Setting, floor: float) -> Coefficients:
+    loss = min(max(floor - MARGIN, 0.0), 1.0)
+    return setting.high - loss * (setting.high - setting.low), 0.0, 0.0
+
+
+CUUCB_BOUNDED = Algorithm(
+    FactoredIndex(_cuucb_bounded, FLOOR),
+    "cuucb-bounded",
+    guarantee="anytime",
+    description="CUUCB with fixed bets, whose regret is bounded",
+    colour=2,
 )

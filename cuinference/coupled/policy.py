@@ -42,8 +42,9 @@ class Policy:
 
     Args:
         arms: The arms' names, or their number.
-        algorithm: `cuucb-betting`, `cuucb` or `ucb-v-proved`, whose indices are guaranteed; the
-            name of another built-in; or an `Algorithm`, an index function or a policy class.
+        algorithm: `cuucb-betting`, `cuucb-bounded`, `cuucb` or `ucb-v-proved`, whose indices are
+            guaranteed; the name of another built-in; or an `Algorithm`, an index function or a
+            policy class.
         value_range: The least and greatest ground score possible.
         ground_fraction: The share of an arm's pulls that get a ground score; one, or one an arm.
         horizon: The rounds expected. It sets the default of `delta`, and may be exceeded.

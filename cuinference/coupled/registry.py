@@ -21,7 +21,10 @@ USUAL = (
     indices.CUUCB_TUNED,
     indices.CUUCB_BETTING,
 )
-ALGORITHMS = {each.name: each for each in (*USUAL, baselines.KL_UCB, baselines.THOMPSON)}
+ALGORITHMS = {
+    each.name: each
+    for each in (*USUAL, indices.CUUCB_BOUNDED, baselines.KL_UCB, baselines.THOMPSON)
+}
 
 
 def is_built_in(algorithm: Algorithm) -> bool:

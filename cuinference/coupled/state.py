@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cuinference.compiled import formula
+from cuinference.coupled import bets as fixed
 from cuinference.intervals.betting import fit, stream
 from cuinference.intervals.betting.index import new_index_state, update_index
 from cuinference.intervals.moments import CoupledMoments, add_row
@@ -37,15 +38,15 @@ class State(NamedTuple):
     counts: Integers  # pulls, ground pulls, and the ground fraction's numerator and denominator
     moments: Floats
     coefficients: Floats  # base, root, linear
-    bets: Floats
+    bets: Floats  # Its layout is the memory's.
 
 
-def initial_state(setting: Setting, fractions: Sequence[Fraction]) -> State:
+def initial_state(memory: "Memory", setting: Setting, fractions: Sequence[Fraction]) -> State:
     return State(
         np.array([[0, 0, f.numerator, f.denominator] for f in fractions], dtype=np.int64),
         np.zeros((len(fractions), len(CoupledMoments._fields))),
         np.array([[setting.high, 0.0, 0.0]] * len(fractions)),
-        np.array([new_index_state(float(f), setting.delta) for f in fractions]),
+        np.array([memory.new_bets(float(f), setting.delta) for f in fractions]),
     )
 
 
@@ -138,17 +139,40 @@ def _recall_bet(setting: Setting, state: State, arm: int) -> float:
     return update_index(bet, math.nan, math.nan)  # A row with no score changes nothing.
 
 
+@formula
+def _learn_floor(setting: Setting, state: State, arm: int, ground: float, coarse: float) -> float:
+    _count(state.counts, arm, ground)
+    low, high = setting.low, setting.high
+    # Clipping, and a constant for a failed judge, treat paired and coarse-only rows alike.
+    score = (min(coarse, high) - low) / (high - low) if coarse > low else 0.0
+    loss = (high - ground) / (high - low)
+    return fixed.bet_on(state.bets[arm], loss, score, state.counts[arm, 1], setting.delta)
+
+
+def _recall_floor(setting: Setting, state: State, arm: int) -> float:
+    (pulls, n_ground, top, bottom), bets = state.counts[arm].tolist(), state.bets[arm]
+    floor, waiting, total = bets[: fixed.WEALTH].tolist()
+    last_label = math.ceil(Fraction((n_ground - 1) * bottom, top)) + 1 if pulls else 0
+    require(waiting == pulls - last_label and 0 <= total <= waiting, "counts")
+    wealth = bets[fixed.WEALTH :]
+    require(0 <= floor <= 2 and wealth.min() >= 0 and wealth.sum() < 2, "wealth")
+    return float(floor)
+
+
 class Memory(NamedTuple):
     """One way to sum an arm's pulls up, in the part of the state called `part`.
 
     `learn` takes a pull, with NaN for a score that it lacks, and gives the new summary. `recall`
     gives the summary of a saved state, or raises `ValueError` if no pulls could have led to it.
+    `new_bets` gives an arm's first bets, from its ground fraction and δ.
     """
 
     part: str
     learn: Callable[[Setting, State, int, float, float], Any]
     recall: Callable[[Setting, State, int], Any]
+    new_bets: Callable[[float, float], Floats] = new_index_state
 
 
 MOMENTS = Memory("moments", learn_moments, _recall_moments)
 BET = Memory("bets", _learn_bet, _recall_bet)
+FLOOR = Memory("bets", _learn_floor, _recall_floor, lambda _, delta: fixed.new_bets(delta))

@@ -60,7 +60,7 @@ class IndexPlayer(Player):
 
     def __init__(self, memory: Memory, setting: Setting, fractions: Sequence[Fraction]) -> None:
         self.memory, self.setting, self.fractions = memory, setting, fractions
-        self.state = initial_state(setting, fractions)
+        self.state = initial_state(memory, setting, fractions)
         # Numba takes as long to recognise a named tuple as to play hundreds of rounds.
         self.plain = tuple(setting), tuple(self.state)
 
@@ -81,7 +81,7 @@ class IndexPlayer(Player):
         return {name: part.astype(str) for name, part in self.state._asdict().items()}
 
     def restore(self, saved: Any) -> list[int]:
-        fresh, state = initial_state(self.setting, self.fractions), self.state
+        fresh, state = initial_state(self.memory, self.setting, self.fractions), self.state
         for name, part in state._asdict().items():
             part[:] = np.array(saved[name], dtype=str).astype(part.dtype).reshape(part.shape)
             require(name == "coefficients" or np.isfinite(part).all(), name)
