@@ -34,7 +34,6 @@ class Algorithm:
         description: A line for the report.
         needs: Any of "coarse_scores", "coarse_in_range" and "sd_ratio_bound".
         rests_on: The ids of the inequalities behind the guarantee, which are checked as well.
-        bounds: The ids of the regret bounds that cover it. Only a built-in one has any.
         colour: Its place in the plots' palette. The default is a place that is free.
     """
 
@@ -45,7 +44,6 @@ class Algorithm:
     description: str = ""
     needs: Collection[Need] = ()
     rests_on: Collection[str] = ()
-    bounds: Collection[str] = ()
     colour: int | None = None
 
     def __post_init__(self) -> None:
@@ -62,7 +60,7 @@ class Algorithm:
         choose("guarantee of an index", self.guarantee, dict.fromkeys(("anytime", "none")))
         if self.guarantee != "none" and _asks(step):
             raise InputError("Only an index can be declared a bound. Leave the guarantee out.")
-        for field in ("needs", "rests_on", "bounds"):
+        for field in ("needs", "rests_on"):
             given = getattr(self, field)
             object.__setattr__(self, field, (given,) if isinstance(given, str) else tuple(given))
         for need in self.needs:

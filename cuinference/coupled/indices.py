@@ -73,7 +73,6 @@ UCB_V_PROVED = Algorithm(
     guarantee="anytime",
     description="UCB-V on ground scores, by bound (15)",
     rests_on=["lemma-a.1-upper", "lemma-a.1-lower", "bound-15", "bound-15-ceiling"],
-    bounds=["regret_gap_dependent_ground_only", "regret_gap_free_ground_only"],
     colour=5,
 )
 
@@ -97,7 +96,6 @@ CUUCB = Algorithm(
         *("lemma-5.1", "lemma-b.1-upper", "lemma-b.1-lower", "lemma-b.2"),
         *("lemma-5.2", "lemma-5.2-ceiling"),
     ],
-    bounds=["regret_gap_dependent", "regret_gap_free"],
     colour=6,
 )
 

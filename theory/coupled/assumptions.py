@@ -1,5 +1,6 @@
 """Whether an instance meets Assumptions 4.1 and 4.2, arm by arm."""
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ class FailedAssumption:
         return f"Assumption {self.assumption} fails for arm {self.arm!r}: {self.detail}"
 
 
+@functools.lru_cache(maxsize=1)
 def failed_assumptions(instance: CoupledInstance) -> tuple[FailedAssumption, ...]:
     """What keeps Theorem 5.3 from applying. An instance's ground scores are always in range."""
     return tuple(

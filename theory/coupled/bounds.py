@@ -1,28 +1,20 @@
-"""What Theorem 5.3 and Lemma B.3 promise on one instance, beside the trivial bound."""
+"""What the regret bounds promise on one instance, beside the trivial one."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from cuinference.arguments import choose, probability, whole
 from cuinference.coupled.feedback import DEFAULT_HORIZON
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.display import Cell, Result, Summary, number
-from cuinference.intervals.estimators import optimal_variance, optimal_weight
-from cuinference.intervals.moments import ArmMoments
+from cuinference.intervals.estimators import optimal_weight
 from cuinference.kinds import Guarantee
-from theory.coupled.assumptions import FailedAssumption, failed_assumptions, harmless_failures
-from theory.coupled.regret import COUPLED, GROUND_ONLY, ArmTerms, RegretBounds, first_horizon
-
-LONGEST_HORIZON = 1e18
-
-_TITLES = {
-    "regret_gap_dependent": "CUUCB, gap-dependent (Theorem 5.3)",
-    "regret_gap_free": "CUUCB, gap-free (Theorem 5.3)",
-    "regret_gap_dependent_ground_only": "Ground only, gap-dependent (Lemma B.3)",
-    "regret_gap_free_ground_only": "Ground only, gap-free (Lemma B.3)",
-    "regret_trivial": "Trivial: horizon × largest gap",
-}
+from theory.bound import Bound, evaluate
+from theory.coupled.assumptions import FailedAssumption, failed_assumptions
+from theory.coupled.problem import LONGEST_HORIZON, CoupledProblem, correlation
+from theory.coupled.registry import BOUNDS, TRIVIAL
+from theory.coupled.regret import regret_bounds
+from theory.search import Ladder
 
 
 @dataclass(frozen=True)
@@ -58,10 +50,13 @@ class CoupledBounds(Result):
     failed_assumptions: tuple[FailedAssumption, ...]
     notes: tuple[str, ...]
     guarantee: Guarantee
+    problem: CoupledProblem = field(repr=False, compare=False)
+    definitions: tuple[Bound[CoupledProblem], ...] = field(repr=False, compare=False)
+    reasons: Mapping[str, str] = field(repr=False, compare=False)
 
     def summary(self) -> Summary:
         rows: list[Sequence[Cell]] = []
-        for name, title in _TITLES.items():
+        for name, title in ((b.id, b.title) for b in self.definitions if b.kind != "term"):
             value = self.bounds[name]
             if name in self.vacuous:
                 start = self.informative_from[name]
@@ -138,105 +133,76 @@ class CoupledBounds(Result):
 
 
 def coupled_bounds(
-    instance: CoupledInstance, *, horizon: int = DEFAULT_HORIZON, delta: float | None = None
+    instance: CoupledInstance,
+    *,
+    horizon: int = DEFAULT_HORIZON,
+    delta: float | None = None,
+    own: Sequence[Bound[CoupledProblem]] = (),
 ) -> CoupledBounds:
-    """Bound the expected regret of CUUCB, and of UCB-V on ground scores alone.
+    """Every bound on expected regret, and then the user's `own`.
 
-    These are Theorem 5.3 and Lemma B.3 of *Learning with Coupled Uncertainty*, with their
-    lower-order terms. `delta` is the index's error rate for one arm. The paper takes 1 / horizon,
-    the default; any other value changes the logarithm and the cost of the runs that fail.
+    `delta` is the index's error rate for one arm. *Learning with Coupled Uncertainty* takes
+    1 / horizon, the default; any other value changes the logarithm and the cost of the runs that
+    fail.
     """
-    horizon = whole("horizon", horizon, least=2, most=LONGEST_HORIZON)
-    level = 1 / horizon if delta is None else probability("delta", delta)
-    follows_horizon = math.isclose(level * horizon, 1)
-    failures = failed_assumptions(instance)
+    problem = CoupledProblem.checked(instance, horizon, delta)
+    definitions = (*BOUNDS, *own)
+    values, reasons = evaluate(definitions, problem)
+    follows_horizon = math.isclose(problem.delta * problem.horizon, 1)
+    moving = replace(problem, fixed_delta=None) if follows_horizon else problem
+    uppers = [b for b in definitions if b.kind == "upper" and b.id not in reasons]
     coupled, alone = regret_bounds(instance)
-    formulas = _formulas(coupled, alone)
-    trivial = formulas.pop("regret_trivial")
-
-    def beats_trivial(name: str) -> Callable[[int], bool]:
-        def at(rounds: int) -> bool:
-            error_rate = 1 / rounds if follows_horizon else level
-            return formulas[name](rounds, error_rate) < trivial(rounds, error_rate)
-
-        return at
-
-    applying = [name for name in formulas if name.endswith("ground_only") or not failures]
-    arms = tuple(
-        ArmBounds(
-            name=arm.name,
-            gap=terms.gap,
-            ground_fraction=terms.ground_fraction,
-            correlation=_correlation(arm.moments),
-            ground_variance=ground.variance,
-            best_weight=float(optimal_weight(arm.moments, terms.ground_fraction)),
-            reduced_variance=terms.variance,
-            pulls=coupled.pulls(terms, horizon, level) if terms.gap and not failures else None,
-            pulls_ground_only=alone.pulls(ground, horizon, level) if terms.gap else None,
-        )
-        for arm, terms, ground in zip(instance.arms, coupled.arms, alone.arms, strict=True)
-    )
     own_delta = (
         "The paper takes delta = 1 / horizon. With this delta the bounds pay for the runs whose "
         "intervals fail, which adds a term linear in the horizon; delta is held fixed in "
         "'From horizon'."
     )
     return CoupledBounds(
-        horizon=horizon,
-        delta=level,
-        bounds={
-            "c_alpha": coupled.complexity,
-            "c_alpha_ground_only": alone.complexity,
-            **{n: f(horizon, level) if n in applying else None for n, f in formulas.items()},
-            "regret_trivial": trivial(horizon, level),
-        },
-        vacuous={name: not beats_trivial(name)(horizon) for name in applying},
-        informative_from={name: first_horizon(beats_trivial(name)) for name in applying},
+        horizon=problem.horizon,
+        delta=problem.delta,
+        bounds=values,
+        vacuous={bound.id: not _beats_trivial(bound, moving) for bound in uppers},
+        informative_from={bound.id: _first_informative(bound, moving) for bound in uppers},
         saving=1 - coupled.complexity / alone.complexity if alone.complexity else 0.0,
-        arms=arms,
-        failed_assumptions=failures,
-        notes=(
-            *harmless_failures(instance),
-            *instance.notes,
-            *([] if follows_horizon else [own_delta]),
-        ),
+        arms=_arms(problem),
+        failed_assumptions=failed_assumptions(instance),
+        notes=(*problem.notes(), *([] if follows_horizon else [own_delta])),
         guarantee="finite-sample",
+        problem=moving,
+        definitions=definitions,
+        reasons=reasons,
     )
 
 
-def regret_bound(instance: CoupledInstance, bound: str, horizon: float, delta: float) -> float:
-    """One bound's formula by its id, for drawing curves. It does not check the assumptions."""
-    return choose("bound", bound, _formulas(*regret_bounds(instance)))(horizon, delta)
+def _beats_trivial(bound: Bound[CoupledProblem], problem: CoupledProblem) -> bool:
+    value = bound.at(problem)
+    return value is not None and value < TRIVIAL.value(problem)
 
 
-def regret_bounds(instance: CoupledInstance) -> tuple[RegretBounds, RegretBounds]:
-    """Theorem 5.3 and Lemma B.3 on an instance, as functions of the horizon and delta."""
-    coupled, alone = [], []
-    for arm, gap in zip(instance.arms, instance.gaps, strict=True):
-        fraction = float(arm.ground_fraction)
-        reduced = float(optimal_variance(arm.moments, fraction))
-        coupled.append(ArmTerms(float(gap), fraction, reduced))
-        alone.append(ArmTerms(float(gap), fraction, arm.moments.ground_variance))
-    span = instance.span
-    return (
-        RegretBounds(COUPLED, coupled, span, (1 + instance.sd_ratio_bound) * span),
-        RegretBounds(GROUND_ONLY, alone, span, span),
+def _first_informative(bound: Bound[CoupledProblem], problem: CoupledProblem) -> int | None:
+    monotone = "horizon" in bound.falls_with
+    start = Ladder(2, 1e100 if monotone else LONGEST_HORIZON, whole=True).least(
+        lambda rounds: _beats_trivial(bound, replace(problem, horizon=int(rounds))),
+        monotone=monotone,
     )
+    return None if start is None else int(start)
 
 
-def _formulas(
-    coupled: RegretBounds, alone: RegretBounds
-) -> dict[str, Callable[[float, float], float]]:
-    largest_gap = max(arm.gap for arm in coupled.arms)
-    return {
-        "regret_gap_dependent": coupled.gap_dependent,
-        "regret_gap_free": coupled.gap_free,
-        "regret_gap_dependent_ground_only": alone.gap_dependent,
-        "regret_gap_free_ground_only": alone.gap_free,
-        "regret_trivial": lambda horizon, _: horizon * largest_gap,
-    }
-
-
-def _correlation(moments: ArmMoments) -> float | None:
-    scale = math.sqrt(moments.ground_variance) * math.sqrt(moments.coarse_variance)
-    return moments.covariance / scale if scale else None
+def _arms(problem: CoupledProblem) -> tuple[ArmBounds, ...]:
+    instance, at = problem.instance, (problem.horizon, problem.delta)
+    coupled, alone = regret_bounds(instance)
+    applies = not failed_assumptions(instance)
+    return tuple(
+        ArmBounds(
+            name=arm.name,
+            gap=terms.gap,
+            ground_fraction=terms.ground_fraction,
+            correlation=correlation(arm.moments),
+            ground_variance=ground.variance,
+            best_weight=float(optimal_weight(arm.moments, terms.ground_fraction)),
+            reduced_variance=terms.variance,
+            pulls=coupled.pulls(terms, *at) if terms.gap and applies else None,
+            pulls_ground_only=alone.pulls(ground, *at) if terms.gap else None,
+        )
+        for arm, terms, ground in zip(instance.arms, coupled.arms, alone.arms, strict=True)
+    )

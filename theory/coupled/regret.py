@@ -5,9 +5,13 @@ arm hold, and then the arm is dropped once it has (32 V / gap^2 + c B / gap) L g
 L bounds the radius's logarithm over the whole run, and V, B and c depend on the index.
 """
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from cuinference.coupled.instance import CoupledInstance
+from cuinference.intervals.estimators import optimal_variance
 
 
 @dataclass(frozen=True)
@@ -96,17 +100,17 @@ def extra_pulls(horizon: float, delta: float) -> float:
     return 2 + 2 * delta * horizon
 
 
-def first_horizon(beats_trivial: Callable[[int], bool]) -> int | None:
-    """The horizon from which a bound is below the trivial one, or None if none is below 1e100.
-
-    Every bound is concave in the horizon and starts out vacuous, so it crosses once at most.
-    """
-    low, high = 1, 2
-    while not beats_trivial(high):
-        low, high = high, 2 * high
-        if high > 1e100:
-            return None
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if beats_trivial(middle) else (middle, high)
-    return high
+@functools.lru_cache(maxsize=1)
+def regret_bounds(instance: CoupledInstance) -> tuple[RegretBounds, RegretBounds]:
+    """Theorem 5.3 and Lemma B.3 on an instance, as functions of the horizon and delta."""
+    coupled, alone = [], []
+    for arm, gap in zip(instance.arms, instance.gaps, strict=True):
+        fraction = float(arm.ground_fraction)
+        reduced = float(optimal_variance(arm.moments, fraction))
+        coupled.append(ArmTerms(float(gap), fraction, reduced))
+        alone.append(ArmTerms(float(gap), fraction, arm.moments.ground_variance))
+    span = instance.span
+    return (
+        RegretBounds(COUPLED, coupled, span, (1 + instance.sd_ratio_bound) * span),
+        RegretBounds(GROUND_ONLY, alone, span, span),
+    )

@@ -1,51 +1,22 @@
 """Everything that the theory promises on one multi-fidelity instance."""
 
-import functools
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from cuinference.arguments import probability
 from cuinference.display import Cell, Result, Summary, number
 from cuinference.kinds import Guarantee
-from cuinference.multifidelity.algorithms import (
-    ELIMINATION_ALGORITHMS,
-    IISE,
-    SE,
-    EliminationAlgorithm,
-)
+from cuinference.multifidelity.algorithms import ELIMINATION_ALGORITHMS, IISE, SE
 from cuinference.multifidelity.instance import MultiFidelityInstance
-from theory.multifidelity import lower, tight, upper
+from theory.bound import Bound, evaluate, shared_notes
+from theory.multifidelity import lower, upper
 from theory.multifidelity.assumptions import Condition, check_conditions
+from theory.multifidelity.problem import MultiFidelityProblem
+from theory.multifidelity.registry import cost_bounds, tight_solution
 from theory.multifidelity.subsets import best_fidelities
 
 ARMS_SHOWN = 10
-
-
-def _upper_meanings(algorithm: EliminationAlgorithm) -> dict[str, str]:
-    """The ids of an algorithm's bounds, each with its meaning."""
-    key, source = f"cost_upper_{algorithm.name.replace('-', '_')}", algorithm.cost_theorem
-    meanings = {key: f"Most cost of {algorithm.title}" + (source and f" ({source})")}
-    if algorithm.assumption:
-        meanings[f"{key}_lemma_4"] = "The same with Lemma 4's constants"
-        meanings[f"{key}_theorem_3"] = "The same in Theorem 3's form"
-    return meanings
-
-
-LOWER_MEANINGS = {
-    "complexity_theorem_1": "L, Theorem 1's complexity",
-    "complexity_tight": "C*, the tight complexity",
-    "complexity_top_fidelity": "C* with the top fidelity alone",
-    "cost_lower_theorem_1": "Least mean cost: L log(1/(2.4δ))",
-    "cost_lower_tight": "Least mean cost: C* kl(δ, 1 − δ)",
-}
-MEANINGS = LOWER_MEANINGS | {
-    key: meaning
-    for algorithm in ELIMINATION_ALGORITHMS.values()
-    for key, meaning in _upper_meanings(algorithm).items()
-}
 
 
 @dataclass(frozen=True)
@@ -83,10 +54,12 @@ class MultiFidelityBounds(Result):
     conditions: tuple[Condition, ...]
     arms: tuple[ArmBounds, ...]
     notes: tuple[str, ...]
+    problem: MultiFidelityProblem = field(repr=False, compare=False)
+    definitions: tuple[Bound[MultiFidelityProblem], ...] = field(repr=False, compare=False)
     guarantee: Guarantee = "finite-sample"
 
     def summary(self) -> Summary:
-        rows = [(name, MEANINGS[name], value) for name, value in self.bounds.items()]
+        rows = [(bound.id, bound.title, self.bounds[bound.id]) for bound in self.definitions]
         accuracy = "" if self.epsilon is None else f", ε = {self.epsilon:g}"
         title = f"Cost bounds at δ = {self.delta:g}{accuracy} (guarantee: {self.guarantee})"
         return Summary(title, ("Bound", "Meaning", "Value"), rows, self.notes)
@@ -180,28 +153,26 @@ class MultiFidelityBounds(Result):
 
 
 def multifidelity_bounds(
-    instance: MultiFidelityInstance, *, delta: float | None = None, epsilon: float | None = None
+    instance: MultiFidelityInstance,
+    *,
+    delta: float | None = None,
+    epsilon: float | None = None,
+    own: Sequence[Bound[MultiFidelityProblem]] = (),
 ) -> MultiFidelityBounds:
-    """Lower and upper bounds on the cost of finding the best arm. δ defaults to 0.01."""
-    delta = probability("delta", 0.01 if delta is None else delta)
+    """Every bound on the cost of finding the best arm, and then the user's `own`."""
+    problem = MultiFidelityProblem.checked(instance, delta, epsilon)
+    delta = problem.delta
     iise = upper.cost_bound(instance, delta=delta, epsilon=epsilon)
     algorithms = [each for each in ELIMINATION_ALGORITHMS.values() if each.suits(instance)]
-    bounds: dict[str, float | None] = dict.fromkeys(LOWER_MEANINGS)
+    definitions = (*cost_bounds(instance), *own)
+    bounds, reasons = evaluate(definitions, problem)
     terms = shares = None
-    if np.count_nonzero(instance.gaps == 0) == 1:
+    if "complexity_theorem_1" not in reasons:
         terms = lower.theorem_1_terms(instance).tolist()
-        bounds["complexity_theorem_1"] = loose = math.fsum(terms)
-        bounds["complexity_top_fidelity"] = tight.top_fidelity_complexity(instance)
-        if epsilon is None:
-            bounds["cost_lower_theorem_1"] = loose * lower.theorem_1_factor(delta)
-        if instance.means.size <= tight.MOST_MEANS:
-            solution = tight.tight_complexity(instance)
-            bounds["complexity_tight"], shares = solution.value, solution.cost_shares.tolist()
-            if epsilon is None:
-                bounds["cost_lower_tight"] = solution.value * lower.kl_factor(delta)
+    if "complexity_tight" not in reasons:
+        shares = tight_solution(instance).cost_shares.tolist()
     forecasts = {}
     for algorithm in algorithms:
-        bounds |= _upper_bounds(instance, algorithm, delta, epsilon)
         pulls = upper.noise_free_pulls(instance, algorithm, delta=delta, epsilon=epsilon)
         forecasts[algorithm.name] = float((pulls @ instance.costs).sum())
     columns = instance.gaps, iise.phases, upper.hardness(instance, IISE, epsilon), iise.arm_costs
@@ -225,47 +196,7 @@ def multifidelity_bounds(
         best_fidelities=choices,
         conditions=check_conditions(instance),
         arms=arms,
-        notes=_notes(instance, bounds, epsilon),
+        notes=(*shared_notes(definitions), *problem.notes(), *dict.fromkeys(reasons.values())),
+        problem=problem,
+        definitions=definitions,
     )
-
-
-def _upper_bounds(
-    instance: MultiFidelityInstance,
-    algorithm: EliminationAlgorithm,
-    delta: float,
-    epsilon: float | None,
-) -> dict[str, float | None]:
-    bound = functools.partial(upper.cost_bound, instance, algorithm, delta=delta, epsilon=epsilon)
-    found: list[float | None] = [bound().total]
-    if algorithm.assumption:
-        found.append(bound(lemma_4=True).total)
-        found.append(
-            upper.theorem_3_bound(instance, algorithm, delta=delta, epsilon=epsilon)
-            if upper.assumption_of(instance, algorithm).holds
-            else None
-        )
-    return dict(zip(_upper_meanings(algorithm), found, strict=True))
-
-
-def _notes(
-    instance: MultiFidelityInstance, bounds: Mapping[str, float | None], epsilon: float | None
-) -> tuple[str, ...]:
-    notes = [
-        "Each upper bound holds with probability at least 1 − δ, the best arm's pulls included.",
-        "The lower bounds are for Gaussian rewards, and for algorithms that are δ-correct on every "
-        "instance within the bias bounds. IISE-γ is promised more, so neither binds it.",
-    ]
-    if not instance.is_gaussian:
-        notes.append(
-            "This instance's noise is not Gaussian with the stated variance. The lower bounds "
-            "describe the Gaussian instance with the same means, and do not bind runs on this one."
-        )
-    if epsilon is not None:
-        notes.append("L and C* are for finding the one best arm, so with ε they bound no cost.")
-    if bounds["complexity_theorem_1"] is None:
-        notes.append("Arms tie for best, so L and C* are infinite.")
-    elif bounds["complexity_tight"] is None:
-        notes.append(f"C* is left out: it takes at most {tight.MOST_MEANS:,} means.")
-    if any(value is None for name, value in bounds.items() if name.endswith("theorem_3")):
-        notes.append("A bound in Theorem 3's form is left out where its assumption fails.")
-    return tuple(notes)

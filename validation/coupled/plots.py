@@ -1,6 +1,7 @@
 """Plots of the coupled model's checks and simulations."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,9 @@ from cuinference.coupled.feedback import ground_count
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.registry import ALGORITHMS
 from cuinference.plotting import BLUE, COLOURS, GREY, RED, label
-from theory.coupled.bounds import regret_bound
+from theory.bound import Bound
+from theory.coupled.problem import CoupledProblem
+from theory.coupled.registry import TRIVIAL
 from validation.coupled.coverage import InequalityCoverage
 from validation.coupled.inequalities import INEQUALITIES
 from validation.coupled.regret import RegretStudy
@@ -47,17 +50,16 @@ def draw_bounds(axes: Axes, instance: CoupledInstance, run: CoupledRun) -> None:
     study = run.study
     starts = [start for start in run.bounds.informative_from.values() if start]
     horizons = np.geomspace(100, 30 * max(study.horizon, min(starts, default=0)), 120)
-    follows = np.isclose(study.delta * study.horizon, 1)
+    problems = [replace(run.bounds.problem, horizon=round(t)) for t in horizons]
 
-    def curve(name: str) -> list[float]:
-        return [
-            regret_bound(instance, name, t, 1 / t if follows else study.delta) for t in horizons
-        ]
+    def curve(bound: Bound[CoupledProblem]) -> list[float]:
+        return [bound.value(problem) for problem in problems]
 
-    axes.loglog(horizons, curve("regret_trivial"), ":", color=GREY, label="trivial bound")
+    axes.loglog(horizons, curve(TRIVIAL), ":", color=GREY, label="trivial bound")
     for algorithm in sorted(ALGORITHMS.values(), key=lambda algorithm: algorithm.name):
         if proved_bound(run.bounds, algorithm) is not None:
-            best = np.min([curve(name) for name in algorithm.bounds], axis=0)
+            covering = (b for b in run.bounds.definitions if algorithm.name in b.covers)
+            best = np.min([curve(bound) for bound in covering if bound.kind == "upper"], axis=0)
             colour = GREY if algorithm.colour is None else COLOURS[algorithm.colour]
             axes.plot(horizons, best, color=colour, label=f"bound for {algorithm.name}")
     for result in study.results:

@@ -66,7 +66,8 @@ class CoupledRun(Result):
 
 
 def proved_bound(bounds: CoupledBounds, algorithm: Algorithm) -> float | None:
-    values = [bounds.bounds[name] for name in algorithm.bounds if is_built_in(algorithm)]
+    ours = (b for b in bounds.definitions if b.kind == "upper" and not b.is_users)
+    values = [bounds.bounds[b.id] for b in ours if algorithm.name in b.covers]
     return min((value for value in values if value is not None), default=None)
 
 

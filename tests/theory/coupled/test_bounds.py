@@ -15,7 +15,8 @@ from cuinference.coupled.feedback import ground_count
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.errors import InputError
 from cuinference.storage import to_json
-from theory.coupled.bounds import coupled_bounds, regret_bound, regret_bounds
+from theory.coupled.bounds import coupled_bounds
+from theory.coupled.regret import regret_bounds
 
 CORNERS = np.array([[1, 1], [1, 0], [0, 1], [0, 0]])
 REGRETS = [
@@ -175,11 +176,6 @@ def test_tied_arms_have_no_regret_and_the_result_is_strict_json():
 def test_impossible_parameters_are_refused(wrong):
     with pytest.raises(InputError, match=next(iter(wrong))):
         coupled_bounds(three_arms(), **wrong)
-
-
-def test_a_curve_is_the_same_formula():
-    value = regret_bound(three_arms(), "regret_gap_dependent", 1e4, 1e-4)
-    assert value == pytest.approx(37_143.640, abs=1e-3)
 
 
 def test_bounds_load_no_sympy():

@@ -148,7 +148,7 @@ def test_an_algorithm_with_state_outside_itself_gets_a_note():
 
 def test_a_result_is_found_by_its_algorithm_and_only_ours_have_a_proved_bound():
     first, second = (functools.partial(lambda arm, t, delta, s=s: s * arm.pulls) for s in (1, -1))
-    boast = Algorithm(first, "boast", bounds=["regret_gap_free"])
+    boast = Algorithm(first, "cuucb")
     run = run_bandits(COINS, [first, second, boast], horizon=20, runs=2)
     assert run.study.difference(second, first).mean == pytest.approx(9 * 0.2)
     assert [row[-2] for row in run.summary().rows] == [None] * 3

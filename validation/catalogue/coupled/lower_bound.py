@@ -11,9 +11,9 @@ import sympy as sp
 from cuinference.coupled.examples import synthetic_instance
 from cuinference.display import Measured, Summary, number, plain_text, prose
 from theory.coupled import symbols as s
-from theory.coupled.bounds import coupled_bounds, regret_bounds
+from theory.coupled.bounds import coupled_bounds
 from theory.coupled.gaussian_divergence import coarse_shift, derive_divergence
-from theory.coupled.regret import RegretBounds
+from theory.coupled.regret import RegretBounds, regret_bounds
 from theory.coupled.symbols import correlation, fraction, gap, pulls
 from theory.coupled.variance import by_correlation
 from theory.proof import (

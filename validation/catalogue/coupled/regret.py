@@ -15,9 +15,8 @@ from cuinference.coupled.policy import Policy
 from cuinference.display import Measured, number, plain_text
 from cuinference.inequalities import coupled_log_term
 from theory.coupled import symbols as s
-from theory.coupled.bounds import regret_bounds
 from theory.coupled.constants import derive_constants
-from theory.coupled.regret import COUPLED, GROUND_ONLY, RegretBounds, Theorem
+from theory.coupled.regret import COUPLED, GROUND_ONLY, RegretBounds, Theorem, regret_bounds
 from theory.proof import (
     Claim,
     Effort,

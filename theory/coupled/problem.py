@@ -1,0 +1,87 @@
+"""What a regret bound is a function of."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from cuinference.arguments import probability, whole
+from cuinference.coupled.feedback import DEFAULT_HORIZON
+from cuinference.coupled.instance import CoupledInstance
+from cuinference.intervals.estimators import optimal_variance
+from cuinference.intervals.moments import ArmMoments
+from cuinference.kinds import Floats
+from theory.bound import Problem, Quantities
+from theory.coupled.assumptions import harmless_failures
+
+LONGEST_HORIZON = 10**18
+
+
+@dataclass(frozen=True)
+class CoupledProblem(Problem):
+    """`delta` is the index's error rate for one arm: `fixed_delta`, or else 1 / horizon."""
+
+    instance: CoupledInstance
+    horizon: int = DEFAULT_HORIZON
+    fixed_delta: float | None = None
+
+    measure = "expected regret"
+
+    @classmethod
+    def checked(cls, instance: CoupledInstance, horizon: float | None, delta: float | None) -> Self:
+        problem = cls(instance) if horizon is None else cls(instance).varied("horizon", horizon)
+        return problem if delta is None else problem.varied("delta", delta)
+
+    @property
+    def delta(self) -> float:
+        return self.fixed_delta or 1 / self.horizon
+
+    def parameters(self) -> Sequence[str]:
+        return "horizon", "delta", "ground_fraction"
+
+    def varied(self, name: str, value: float) -> Self:
+        if name == "horizon":
+            return replace(self, horizon=whole(name, value, least=2, most=LONGEST_HORIZON))
+        if name == "delta":
+            return replace(self, fixed_delta=probability(name, value))
+        return replace(self, instance=self.instance.revised(ground_fraction=value))
+
+    def settings(self) -> dict[str, Any]:
+        return {"horizon": self.horizon, "delta": self.fixed_delta}
+
+    def notes(self) -> tuple[str, ...]:
+        return *harmless_failures(self.instance), *self.instance.notes
+
+    def quantities(self) -> Quantities:
+        by_arm = _by_arm(self.instance)
+        values = {
+            "horizon": float(self.horizon),
+            "delta": self.delta,
+            "arms": len(self.instance.arms),
+            "span": self.instance.span,
+            "sd_ratio_bound": self.instance.sd_ratio_bound,
+        }
+        return Quantities({**values, **by_arm}, frozenset(by_arm))
+
+
+def correlation(moments: ArmMoments) -> float | None:
+    """None if either score is constant."""
+    scale = math.sqrt(moments.ground_variance) * math.sqrt(moments.coarse_variance)
+    return moments.covariance / scale if scale else None
+
+
+@functools.lru_cache(maxsize=1)
+def _by_arm(instance: CoupledInstance) -> dict[str, Floats]:
+    arms = [(arm.moments, float(arm.ground_fraction)) for arm in instance.arms]
+    return {
+        "gap": instance.gaps,
+        "mean": instance.means,
+        "variance": np.array([moments.ground_variance for moments, _ in arms]),
+        "reduced_variance": np.array([optimal_variance(*arm) for arm in arms]),
+        "coarse_variance": np.array([moments.coarse_variance for moments, _ in arms]),
+        "correlation": np.array([correlation(moments) or 0.0 for moments, _ in arms]),
+        "ground_fraction": np.array([fraction for _, fraction in arms]),
+    }
