@@ -1,13 +1,17 @@
 """The look that every plot shares. Importing this loads Matplotlib."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from cuinference.display import plain_text
+from cuinference.fonts import borrow_fonts, family_of, tell_of_lacking
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31")
@@ -30,11 +34,25 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class _AnyScriptFigure(Figure):
+    """Borrows glyphs from installed fonts. If none has them, an SVG leaves them to its reader."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        texts = [text for text in self.findobj(Text) if not text.get_text().isascii()]
+        files, lacking = borrow_fonts("".join(text.get_text() for text in texts))
+        for text in texts if files else ():
+            text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *map(family_of, files)])])
+        tell_of_lacking(lacking)
+        with mpl.rc_context({"svg.fonttype": "none"} if lacking else {}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            super().draw(renderer)
+
+
 @contextmanager
 def styled_figure(size: tuple[float, float] = (7.0, 3.6)) -> Iterator[Figure]:
     """A figure in the house style. Draw on it, and save it, inside the block."""
     with mpl.rc_context(_STYLE):
-        yield Figure(figsize=size)
+        yield _AnyScriptFigure(figsize=size)
 
 
 def label(text: str) -> str:

@@ -36,32 +36,39 @@ from cuinference.errors import CheckFailedError, InputError
 
 __all__: list[str] = []
 
-COMMANDS = (
-    report.report,
-    interval.interval,
-    compare.compare,
-    plan.plan,
-    order.order,
-    bounds.bounds,
-    coverage.coverage,
-    experiment.experiment,
-    size.size,
-    stored.stored,
-    study.study,
-    prove.prove,
-    verify.verify,
-    run.run,
-    reproduce.reproduce,
-    examples.examples,
-)
+_JOBS: dict[str, list[Callable[..., None]]] = {
+    "Start here": [report.report, examples.examples],
+    "Choose a model from a table of scores": [
+        compare.compare,
+        interval.interval,
+        plan.plan,
+        order.order,
+    ],
+    "Check an interval or a test": [
+        coverage.coverage,
+        experiment.experiment,
+        size.size,
+        stored.stored,
+        study.study,
+    ],
+    "Bound and run bandit algorithms": [bounds.bounds, run.run],
+    "Prove a lemma, or check a paper": [prove.prove, verify.verify, reproduce.reproduce],
+}
+COMMANDS = {command: job for job, commands in _JOBS.items() for command in commands}
 
 app = typer.Typer(
-    cls=Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    cls=Group,
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    epilog="`cuinference COMMAND --help` lists a command's options. Exit status: 0 done, "
+    "1 a check failed, 2 bad input, 3 undecided.",
 )
-for _command in COMMANDS:
+for _command, _job in COMMANDS.items():
     # A claim may begin with a minus sign.
     _settings = {"ignore_unknown_options": _command is prove.prove}
-    app.command(cls=Command, context_settings=_settings)(with_option_groups(_command))
+    _register = app.command(cls=Command, context_settings=_settings, rich_help_panel=_job)
+    _register(with_option_groups(_command))
 
 
 def _print_version(asked: bool) -> None:
@@ -76,7 +83,12 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Checked intervals, bounds and bandits from a few expensive scores and many cheap ones."""
+    """Checked intervals, bounds and bandits from a few expensive scores and many cheap ones.
+
+    An arm is a model or other option to choose from.
+    A ground score, or label, is one that you trust, such as a person's rating.
+    A coarse score is a cheap one that may be biased, such as an LLM judge's.
+    """
     for package in ("theory", "validation"):
         found = importlib.util.find_spec(package)
         ours = Path(cuinference.__file__).parents[1] / package / "__init__.py"

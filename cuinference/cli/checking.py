@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 from cuinference.cli.options import AsJson, EngineOptions, SeedOption, Timeout, count
-from cuinference.cli.output import show, write_text
+from cuinference.cli.output import show
 
 if TYPE_CHECKING:
     from validation.coverage.results import Coverage
     from validation.coverage.size_results import Size
 
 AtLeast = Annotated[float | None, Option(help="The coverage to demand. Default: --confidence.")]
-MaxRuns = Annotated[int, Option(metavar="COUNT", parser=count, help="Where to give up.")]
+MaxRuns = Annotated[
+    int, Option(metavar="COUNT", parser=count, help="Give up after this many runs in a case.")
+]
 
 EXIT_STATUS: dict[str | None, int] = {"undercovers": 1, "exceeds": 1, "inconclusive": 3}
 
@@ -35,7 +37,7 @@ class GridOptions:
         Option(
             metavar="COUNT",
             parser=count,
-            help="Runs a point. Default: until the verdict is clear, or 2,000 in a study.",
+            help="Runs in each case. Default: until the verdict is clear, or 2,000 in a study.",
         ),
     ] = None
     timeout: Timeout = None
@@ -51,7 +53,7 @@ class GridOptions:
 @dataclass(frozen=True)
 class VerdictOptions:
     tolerance: Annotated[
-        float | None, Option(help="What a pass rules out. Default: a fifth of the allowed errors.")
+        float | None, Option(help="A pass means off by less than this. Default: 0.01 at 95% or 5%.")
     ] = None
     error_rate: Annotated[float, Option(help="The chance of a wrong verdict.")] = 0.001
     plot: Annotated[
@@ -69,7 +71,4 @@ class VerdictOptions:
         show(kind, result, as_json=self.as_json)
         if self.plot:
             save_plot(result.plot, self.plot)
-        status = EXIT_STATUS.get(result.verdict, 0)
-        if status == 1 and not self.as_json and result.replay():
-            write_text(f"\n{result.replay()}")
-        raise Exit(status)
+        raise Exit(EXIT_STATUS.get(result.verdict, 0))

@@ -3,7 +3,7 @@
 import copy
 from typing import Any
 
-from typer.core import TyperCommand, TyperGroup, TyperOption
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 from cuinference.cli.output import results_only
 from cuinference.errors import InputError
@@ -11,12 +11,15 @@ from cuinference.errors import InputError
 
 class Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _with_bare_flags(super().get_params(ctx))
+        return _with_plain_types(super().get_params(ctx))
 
 
 class Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _with_bare_flags(super().get_params(ctx))
+        return _with_plain_types(super().get_params(ctx))
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(_usage(p) for p in self.params if isinstance(p, TyperArgument)), "[OPTIONS]"]
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Refuse two values for an option that takes one, where Typer would keep the last."""
@@ -42,12 +45,19 @@ class Command(TyperCommand):
             return super().invoke(ctx)
 
 
-def _with_bare_flags(parameters: list[Any]) -> list[Any]:
-    """Typer's help shows <bool> after a flag, as though it took a value."""
+def _with_plain_types(parameters: list[Any]) -> list[Any]:
+    """Typer's help shows Python's types, and <bool> after a flag as though it took a value."""
     for parameter in parameters:
-        if isinstance(parameter, TyperOption) and parameter.is_flag:
+        if not isinstance(parameter, TyperOption):
+            parameter.display_type_rich = lambda ctx: None
+        elif parameter.is_flag:
             parameter.metavar = ""
     return parameters
+
+
+def _usage(argument: TyperArgument) -> str:
+    name = (argument.metavar or str(argument.name).upper()).strip("[].")
+    return (name if argument.required else f"[{name}]") + "..." * (argument.nargs < 0)
 
 
 def _spelled(option: TyperOption, value: Any) -> str:

@@ -15,7 +15,7 @@ from cuinference.cli.options import (
     Timeout,
     number_or_name,
 )
-from cuinference.cli.output import show, write_text
+from cuinference.cli.output import show
 from cuinference.cli.table_options import TableOptions
 from cuinference.errors import InputError
 
@@ -29,7 +29,7 @@ class CheckOptions:
     """Each is named as its argument in Python. None leaves that argument's default."""
 
     anytime: Annotated[
-        bool, _option("Kind of check", "The chance of ever missing, up to n.", "--anytime")
+        bool, _option("Kind of check", "Count a miss at any sample size up to n.", "--anytime")
     ] = False
     first_look: Annotated[
         int | None, _option("Kind of check", "The n at which --anytime starts. Default: 1.")
@@ -42,25 +42,38 @@ class CheckOptions:
     ] = None
     certify: Annotated[
         bool | None,
-        _option("Kind of check", "The least coverage over a range: bernoulli:0..1.", "--certify"),
+        _option(
+            "Kind of check",
+            "Bound the worst coverage over a whole range, as in --on bernoulli:0..1.",
+            "--certify",
+        ),
     ] = None
     calibrate: Annotated[
         bool | None,
-        _option("Kind of check", "The level at which --certify meets the demand.", "--calibrate"),
+        _option(
+            "Kind of check",
+            "Find the level to ask the interval for, so that --certify passes.",
+            "--calibrate",
+        ),
     ] = None
     vectorized: Annotated[
-        bool, _option("Kind of check", "FUNCTION takes a sample in each row.", "--vectorized")
+        bool,
+        _option("Kind of check", "FUNCTION takes many samples at once, one a row.", "--vectorized"),
     ] = False
     runs: Annotated[
         float | None,
-        _option("Verdict", "Runs a cell. Default: until the verdict is clear.", metavar="COUNT"),
+        _option(
+            "Verdict",
+            "Samples to draw in each case. Default: until the verdict is clear.",
+            metavar="COUNT",
+        ),
     ] = None
     max_runs: Annotated[
         float | None,
         _option(
             "Verdict",
-            "Where to give up. Default: 1e5 a cell; with --certify, 1e7 a certificate, or 3e7 if "
-            "--vectorized.",
+            "Give up after this many. Default: 1e5 a case; with --certify, 1e7 a certificate, or "
+            "3e7 if --vectorized.",
             metavar="COUNT",
         ),
     ] = None
@@ -68,14 +81,15 @@ class CheckOptions:
         float | None, _option("Verdict", "The coverage to demand. Default: --confidence.")
     ] = None
     tolerance: Annotated[
-        float | None, _option("Verdict", "The shortfall that 'covers' rules out: 0.01 at 95%.")
+        float | None,
+        _option("Verdict", "'covers' means short by less than this. Default: 0.01 at 95%."),
     ] = None
     error_rate: Annotated[
         float | None, _option("Verdict", "The chance of a wrong verdict. Default: 0.001.")
     ] = None
     ground_fraction: Annotated[
         str | None,
-        Option(metavar="SHARE", help="Coupled data: the share of rows labelled. Default: 0.1."),
+        Option(metavar="SHARE", help="With a judge: the share of rows labelled. Default: 0.1."),
     ] = None
     timeout: Timeout = None
 
@@ -103,18 +117,21 @@ def coverage(
     ] = None,
     n: Annotated[
         list[str] | None,
-        Option("--n", metavar="SIZES", help="Labels a sample: 30, 10,30,100 or 10..50."),
+        Option("--n", metavar="SIZES", help="Sample sizes, in labels: 30, 10,30,100 or 10..50."),
     ] = None,
     confidence: Confidence = 0.95,
     estimand: Annotated[
         str,
         Option(
             metavar="NAME",
-            help="mean, median, variance, sd, quantile:0.9, or the truth as a number.",
+            help="What it estimates: mean, median, variance, sd, quantile:0.9, or a number.",
         ),
     ] = "mean",
     exact: Annotated[
-        bool, _option("Kind of check", "Enumerate every sample, with no simulation.", "--exact")
+        bool,
+        _option(
+            "Kind of check", "Go through every possible sample, with no simulation.", "--exact"
+        ),
     ] = False,
     search: Annotated[
         bool, _option("Kind of check", "Hunt for the data on which it covers worst.", "--search")
@@ -128,9 +145,9 @@ def coverage(
     work: EngineOptions,
     as_json: AsJson = False,
 ) -> None:
-    """Check whether an interval covers: one of ours, or your own.
+    """Check that a confidence interval holds the truth as often as it says.
 
-    Exits with 1 if it does not. With --certify or --calibrate, exits with 3 if that is undecided.
+    Exits with 1 if it does not. With --certify or --calibrate, 3 means undecided.
     """
     from validation.coverage import check_coverage, search_coverage
 
@@ -166,8 +183,6 @@ def coverage(
     if plot:
         save_plot(check.plot, plot)
     if check.verdict == "undercovers":
-        if not as_json:
-            write_text(f"\n{check.replay()}")
         raise Exit(1)
 
 

@@ -3,17 +3,19 @@ from typing import Annotated
 from typer import Argument
 
 from cuinference.cli.options import AsJson
-from cuinference.cli.output import write_data, write_text
+from cuinference.cli.output import write_data, write_summaries
 
 
 def examples(
-    name: Annotated[str | None, Argument(help="Print this instance as TOML.")] = None,
+    name: Annotated[
+        str | None, Argument(metavar="NAME", help="Print this one as an instance file.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the built-in instances, or print one to start your own from."""
+    """List the built-in bandit problems, or print one to start your own from."""
     from cuinference.arguments import choose
     from cuinference.coupled.examples import EXAMPLES as COUPLED
-    from cuinference.display import Summary
+    from cuinference.display import Brief, Code, Summary
     from cuinference.instances.loading import EXAMPLES, instance_to_toml
     from cuinference.storage import to_json
 
@@ -30,5 +32,18 @@ def examples(
         entries = [dict(zip(columns, row, strict=True)) for row in rows]
         write_data(to_json("examples", {"examples": entries}))
     else:
-        note = "`cuinference examples NAME` prints one as TOML, with the credit for its data."
-        write_text(Summary("Built-in instances", columns, rows, [note]).to_text())
+        brief = Brief(
+            [f"There are {len(rows)} built-in instances. `report`, `bounds` and `run` take each."],
+            [
+                "Report on one:",
+                Code("cuinference report xstest"),
+                "Or start your own from its file, which also credits its data:",
+                Code("cuinference examples xstest > mine.toml"),
+            ],
+            {
+                "instance": "a bandit problem: the arms to choose from, and their true scores.",
+                "coupled": "each try of an arm gives a cheap score, and some a trusted one too.",
+                "multi-fidelity": "each try has a price, and the cheaper ones are more biased.",
+            },
+        )
+        write_summaries(brief, [Summary("Built-in instances", columns, rows)])

@@ -18,14 +18,17 @@ def experiment(
     options: GridOptions,
     confidence: Confidence = 0.95,
     simultaneous: Annotated[
-        bool, Option("--simultaneous", help="Judge a run's intervals all at once.")
+        bool, Option("--simultaneous", help="A run covers only if all of its intervals do.")
     ] = False,
     at_least: AtLeast = None,
     max_runs: MaxRuns = 100_000,
     verdict: VerdictOptions,
     work: EngineOptions,
 ) -> None:
-    """Check the coverage of any experiment. Exits with 1 if it undercovers, 3 if undecided."""
+    """Check an interval's coverage on data that your own function simulates.
+
+    Exits with 1 if it undercovers, and with 3 if that is undecided.
+    """
     from validation.coverage import check_experiment
 
     check = partial(

@@ -7,16 +7,17 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import BadParameter, Option
+from typer.models import OptionInfo
 
 if TYPE_CHECKING:
     from validation.engine import Engine
 
-AsJson = Annotated[bool, Option("--json", help="Write strict JSON alone on standard output.")]
-SeedOption = Annotated[int, Option("--seed", min=0, help="Seed of everything random.")]
-Confidence = Annotated[float, Option("--confidence", help="Confidence level, such as 0.95.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
+SeedOption = Annotated[int, Option("--seed", min=0, help="The same seed gives the same results.")]
+Confidence = Annotated[float, Option("--confidence", metavar="LEVEL", help="The confidence level.")]
 Timeout = Annotated[
     float | None,
     Option(metavar="SECONDS", help="Stop a call of your function after this long, as a failure."),
@@ -43,14 +44,24 @@ def number_or_name(text: str) -> float | str:
 @dataclass(frozen=True)
 class EngineOptions:
     workers: Annotated[
-        int | None, Option(min=1, help="Local workers. Default: all cores.", rich_help_panel="Work")
+        int | None,
+        Option(min=1, help="Processes to use. Default: one for each core.", rich_help_panel="Work"),
     ] = None
     scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler.", rich_help_panel="Work")
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="Run on the Dask cluster at this address.",
+            rich_help_panel="Work",
+        ),
     ] = None
     checkpoints: Annotated[
         Path | None,
-        Option(metavar="DIR", help="Keep finished chunks here, to resume.", rich_help_panel="Work"),
+        Option(
+            metavar="DIR",
+            help="Save progress here, so that a stopped run resumes.",
+            rich_help_panel="Work",
+        ),
     ] = None
 
     def engine(self) -> "Engine":
@@ -73,6 +84,8 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
         for name, parameter in own.items()
         for member in members.get(name, {name: parameter}).values()
     ]
+    for parameter in flat:
+        _name_the_value(parameter.annotation)
 
     @functools.wraps(command)
     def call(**given: Any) -> None:
@@ -85,3 +98,13 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return call
+
+
+def _name_the_value(annotation: Any) -> None:
+    """In the help, an option's value gets a word in place of its Python type."""
+    kind, *options = get_args(annotation) or [annotation]
+    while get_args(kind):  # Such as list[float] | None.
+        kind = get_args(kind)[0]
+    for option in options:
+        if isinstance(option, OptionInfo) and option.metavar is None:
+            option.metavar = {int: "N", float: "NUMBER", str: "TEXT", Path: "PATH"}.get(kind)

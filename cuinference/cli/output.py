@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from typing import TextIO
 
-from cuinference.display import Result
+from cuinference.display import Brief, Result, Summary
 from cuinference.errors import CheckFailedError, InputError
 from cuinference.storage import to_json
 
@@ -23,7 +23,11 @@ def show(kind: str, result: Result, *, as_json: bool) -> None:
     if as_json:
         write_data(to_json(kind, result))
     else:
-        write_text(result.brief().to_text(result.summaries(), _columns.get()))
+        write_summaries(result.brief(), result.summaries())
+
+
+def write_summaries(brief: Brief, evidence: Sequence[Summary]) -> None:
+    write_text(brief.to_text(evidence, _columns.get()))
 
 
 def write_text(text: str) -> None:

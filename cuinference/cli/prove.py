@@ -31,7 +31,10 @@ def prove(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Prove an inequality, or find a counterexample."""
+    """Prove an inequality, or find a counterexample.
+
+    Exits with 0 if it is proved, with 3 if that is unknown, and otherwise with 1.
+    """
     from theory.prover import asking
 
     seconds = (10 if best is None else 30) if timeout is None else timeout

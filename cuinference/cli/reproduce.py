@@ -43,7 +43,11 @@ def reproduce(
     table: TableOptions,
     work: EngineOptions,
 ) -> None:
-    """Rerun both papers' experiments, with a verdict on each of their claims."""
+    """Rerun two papers' experiments, and say whether their findings hold.
+
+    The papers are “Learning with Coupled Uncertainty” (coupled) and
+    “Multi-Fidelity Best-Arm Identification” (multi-fidelity).
+    """
     from validation.documents.folder import check_folder, write_folder
     from validation.engine.checkpoints import discard
     from validation.experiments import reproduction

@@ -28,7 +28,10 @@ def size(
     verdict: VerdictOptions,
     work: EngineOptions,
 ) -> None:
-    """Check a test's size, and measure its power. Exits with 1 if too large, 3 if undecided."""
+    """Check a test's rate of false alarms, and measure its power.
+
+    Exits with 1 if that rate is above the level, and with 3 if that is undecided.
+    """
     from validation.coverage import check_test
     from validation.coverage.grid import parse_axes
 

@@ -27,7 +27,10 @@ def stored(
     encoding: Encoding = None,
     decimal: Decimal = None,
 ) -> None:
-    """Check the coverage of intervals from another program, with a run in each row."""
+    """Check the coverage of intervals that another program saved in a table.
+
+    Each row is one run. Exits with 1 if they undercover, and with 3 if that is undecided.
+    """
     from validation.coverage import check_stored
 
     if by and pool:

@@ -33,7 +33,7 @@ def study(
     as_json: AsJson = False,
     work: EngineOptions,
 ) -> None:
-    """Compare methods on the same draws: bias, standard errors, coverage, width and power."""
+    """Compare your methods by simulation: coverage, width, power and bias."""
     from validation.coverage import run_study
     from validation.coverage.study.results import MAIN_FILES, PAGE
     from validation.documents.folder import check_folder

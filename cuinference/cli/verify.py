@@ -36,7 +36,12 @@ def verify(
     as_json: AsJson = False,
     work: EngineOptions,
 ) -> None:
-    """Check the claims of both papers, or your own, and say how far each can be trusted."""
+    """Check a paper's lemmas and theorems, and write its supplement.
+
+    With no CLAIM, it checks this package's own results and those of two papers:
+    “Learning with Coupled Uncertainty” (coupled) and
+    “Multi-Fidelity Best-Arm Identification” (multi-fidelity). Exits with 1 if one fails.
+    """
     from validation.claims import verification
 
     for flag, given in {

@@ -1,14 +1,31 @@
 """What the prover answers. Formulas and numbers are exact, and so are held as text."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from cuinference.display import Result, Summary, counted, listed
+from cuinference.display import Brief, Result, Summary, counted, listed
 
 Status: TypeAlias = Literal["proved", "refuted", "unknown", "undefined", "vacuous"]
 
 EULER = "Here e is a variable. Euler's number is exp(1)."
+_MEANINGS = {
+    "proved": "true wherever the assumptions hold.",
+    "refuted": "false at a point where the assumptions hold.",
+    "unknown": "neither proved nor refuted. It may be true.",
+    "undefined": "a term has no value somewhere, as with log(0).",
+    "vacuous": "the assumptions contradict each other.",
+    "unreadable": "the line could not be read.",
+}
+_NEXT = {
+    "proved": "Check that the claim above, as it was read, is the one that you meant.",
+    "refuted": "Weaken the claim, or rule that point out with an assumption (--given).",
+    "unknown": "Give an intermediate inequality (--hint), or more time (--timeout).",
+    "undefined": "Add an assumption (--given) under which every term has a value.",
+    "vacuous": "Drop or correct one of the assumptions.",
+    "unreadable": "Correct each line that could not be read.",
+}
 
 
 @dataclass(frozen=True)
@@ -50,18 +67,23 @@ class Answer(Result):
     def __bool__(self) -> bool:
         return self.status == "proved"
 
+    def brief(self) -> Brief:
+        return Brief(
+            [f"{self.status.capitalize()}: {self.read_as}", finding(self)], [_NEXT[self.status]]
+        )
+
     def summary(self) -> Summary:
-        title = f"{self.status}: {self.read_as}"
-        if self.sides:
-            return Summary(
-                title, ["Side", "Value"], [(s.term, s.value) for s in self.sides], self.notes
-            )
-        return Summary(title, ["Step", "To show", "Why"], list(_rows(self.steps, "")), self.notes)
+        return self._evidence(f"{self.status}: {self.read_as}")
 
     def summaries(self) -> Sequence[Summary]:
-        table = self.summary()
-        lead = Summary(table.title, [], [])
-        return [lead, Summary(finding(self), table.columns, table.rows, table.notes)]
+        title = "At that point" if self.sides else "The proof" if self else "Details"
+        return [self._evidence(title)] if self.sides or self.steps or self.notes else []
+
+    def _evidence(self, title: str) -> Summary:
+        if self.sides:
+            rows = [(side.term, side.value) for side in self.sides]
+            return Summary(title, ["Side", "Value"], rows, self.notes)
+        return Summary(title, ["Step", "To show", "Why"], list(_rows(self.steps, "")), self.notes)
 
 
 def finding(answer: Answer) -> str:
@@ -103,12 +125,24 @@ class BestConstant(Result):
     refutation: Answer | None = None
     notes: tuple[str, ...] = ()
 
+    def brief(self) -> Brief:
+        name = self.constant
+        found = listed(
+            f"{verb} {name} = {value}"
+            for verb, value in (("is proved with", self.proved), ("fails with", self.refuted))
+            if value is not None
+        )
+        if self.status == "proved":
+            answer = f"The claim {found}, so the best {name} lies between them."
+            return Brief([answer], [f"Use {name} = {self.proved}."])
+        answer = f"The best {name} was not found." + f" The claim {found}." * bool(found)
+        return Brief([answer], [_NEXT[self.status]])
+
     def summary(self) -> Summary:
         found = ((self.proved, self.proof), (self.refuted, self.refutation))
         rows = [(value, each.status, finding(each)) for value, each in found if each is not None]
-        lead = "The best" if self.status == "proved" else "No close bracket was found for the best"
         return Summary(
-            f"{lead} {self.constant} in {self.read_as}",
+            f"Values of {self.constant} in {self.read_as}",
             [self.constant, "Answer", ""],
             rows,
             self.notes,
@@ -141,6 +175,15 @@ class Answers(Result):
             ]
         }
 
+    def brief(self) -> Brief:
+        counts = Counter("unreadable" if x.answer is None else x.answer.status for x in self.lines)
+        each = listed(f"{n:,} {'is' if n == 1 else 'are'} {word}" for word, n in counts.items())
+        return Brief(
+            [f"Of {counted(len(self.lines), 'claim')}, {each or 'none is proved'}."],
+            [f"{word}: {_NEXT[word]}" for word in counts if word != "proved"],
+            {word: _MEANINGS[word] for word in counts},
+        )
+
     def summary(self) -> Summary:
         rows = [
             (line.name, "unreadable", "", str(line.error).partition("\n")[0])
@@ -155,7 +198,4 @@ class Answers(Result):
         ]
         answers = [line.answer for line in self.lines if line.answer is not None]
         notes = [EULER] * any(EULER in answer.notes for answer in answers)
-        statuses = [row[1] for row in rows]
-        counts = [f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses)]
-        title = f"{counted(len(rows), 'claim')}: {listed(counts)}"
-        return Summary(title, ["Name", "Answer", "Read as", "Detail"], rows, notes)
+        return Summary("Each claim", ["Name", "Answer", "Read as", "Detail"], rows, notes)

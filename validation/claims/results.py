@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from cuinference.display import Result, Summary, counted
+from cuinference.display import Brief, Result, Summary, counted, listed
 from theory.kernel.rules import Citation
 from theory.proof.claim import OURS, Assumption, Slack
 from validation.claims.derived import Grade, Lemma, Premise, Statement, Step
@@ -129,6 +129,32 @@ class Verification(Result):
     def passed(self) -> bool:
         return all(claim.status != "failed" for claim in self.everything)
 
+    @property
+    def effort_in_words(self) -> str:
+        times = "" if self.effort == 1 else f"{self.effort:g} times "
+        return f"{times}the usual number of cases in each search and simulation"
+
+    def brief(self) -> Brief:
+        claims = self.everything
+        failed = [claim.id for claim in claims if claim.status == "failed"]
+        repaired = [claim.id for claim in claims if claim.status == "corrected"]
+        answer = f"{listed(failed, 4)} did not pass." if failed else "No check failed."
+        answer += f" {tally(claims)}."
+        if self.supporting:
+            answer += f" That counts {len(self.supporting):,} on which those asked for rest."
+        if repaired:
+            answer += f" A repair was needed in {listed(repaired, 4)}."
+        present = {claim.standing for claim in claims}
+        present |= {"proved"} if "conditional" in present else set()
+        terms = {word: f"{meaning}." for word, meaning in MEANINGS.items() if word in present}
+        if repaired:
+            terms["as repaired"] = "it is false as it reads in the copy checked."
+        terms["steps decided"] = "the steps of its proof that a machine settled, out of all."
+        terms["cases tried"] = "the inputs and runs on which it was tested."
+        steps = ["Mend what the notes above name, and verify again."] * bool(failed)
+        steps += ["Read the statements, proofs and errata in the supplement that --out DIR writes."]
+        return Brief([answer], steps, terms)
+
     def summary(self) -> Summary:
         claims = self.everything
         notes = [f"{c.id} {c.standing}: {problem}" for c in claims for problem in c.problems()]
@@ -138,18 +164,15 @@ class Verification(Result):
             for fault in claim.faults
             if fault.caught_by is None
         ]
-        present = {claim.standing for claim in claims}
-        notes += [f"{word}: {meaning}." for word, meaning in MEANINGS.items() if word in present]
         repaired = [claim.status == "corrected" for claim in claims]
-        notes += ["as repaired: it is false as it reads in the copy checked."] * any(repaired)
         return Summary(
-            f"{tally(claims)} (seed {self.seed}, effort {self.effort:g})",
+            "How far each claim can be trusted",
             ("id", "standing", "steps decided", "cases tried"),
             [
                 (c.id, c.standing + ", as repaired" * is_repaired, c.steps_decided, c.tried or None)
                 for c, is_repaired in zip(claims, repaired, strict=True)
             ],
-            [*notes, CAUTION],
+            [*notes, f"Seed {self.seed}, with {self.effort_in_words}. {CAUTION}"],
         )
 
     def __repr__(self) -> str:

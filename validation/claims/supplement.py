@@ -125,16 +125,16 @@ def _slack(papers: Sequence[str], claims: Sequence[ClaimResult]) -> Section:
             for claim, slack in items
         ]
         blocks += (
-            [Summary(f"Slack: {paper}", columns, rows, [*map(typeset, notes)])] if rows else []
+            [Summary(f"Constants: {paper}", columns, rows, [*map(typeset, notes)])] if rows else []
         )
-    return Section("Slack in the constants", blocks)
+    return Section("How far the constants could be improved", blocks)
 
 
 def _reproducing(verification: Verification) -> Section:
     software = listed([f"{name} {version}" for name, version in versions().items()])
     text = (
-        f"Made by cuinference verify at seed {verification.seed} and effort "
-        f"{verification.effort:g}, with {software}. The same claims, seed, effort and versions "
+        f"Made by cuinference verify at seed {verification.seed}, with "
+        f"{verification.effort_in_words}, on {software}. The same claims, options and versions "
         f"give the same numbers on any number of workers. {RESULTS} holds them, with every "
         "symbolic fact in full. A figure after ± is one standard error."
     )

@@ -127,6 +127,7 @@ def conclude(
         cells=tuple(cells),
         notes=tuple(notes),
         total_failure=_total_failure(name, tallies),
+        by_midpoint=any(tally.sums["by midpoint"] for tally in tallies),
     )
 
 

@@ -92,7 +92,7 @@ def draw_overview(figure: Figure, result: Grid) -> None:
 
 def draw_coverage(axes: Axes, *results: Grid, against: str | None = None) -> None:
     """Coverage and its error band against "n" or a parameter: by default, what varies most."""
-    names = [result.procedure if results[1:] else "" for result in results]
+    names = _distinct_names(results) if results[1:] else [""]
     marks = [
         [Mark(name, c, c.coverage, c.coverage_low, c.coverage_high) for c in result.cells]
         for name, result in zip(names, results, strict=True)
@@ -129,7 +129,7 @@ def draw_marks(axes: Axes, *groups: Sequence[Mark], against: str | None = None) 
 
 def draw_width(axes: Axes, *results: Grid) -> None:
     """Each cell's coverage against its mean width. The best lie just above the line, and left."""
-    for index, result in enumerate(results):
+    for index, (name, result) in enumerate(zip(_distinct_names(results), results, strict=True)):
         rows = [
             [c.mean_width, c.coverage, c.coverage - c.coverage_low, c.coverage_high - c.coverage]
             for c in result.cells
@@ -137,7 +137,7 @@ def draw_width(axes: Axes, *results: Grid) -> None:
         ]
         width, coverage, *bars = np.reshape(rows, (-1, 4)).T
         marker = _MARKERS[index % len(_MARKERS)]
-        axes.errorbar(width, coverage, bars, fmt=marker, alpha=0.8, label=label(result.procedure))
+        axes.errorbar(width, coverage, bars, fmt=marker, alpha=0.8, label=label(name))
     _mark_nominal(axes, results)
     axes.set(xlabel="mean width", ylabel="coverage")
     if len(results) > 1:
@@ -215,6 +215,12 @@ def most_varied(places: Sequence[Place]) -> str:
         if all(isinstance(v, Real) and not isinstance(v, bool) for v in values):
             counts[name] = len(values)
     return max(counts, key=counts.__getitem__) if max([1, *counts.values()]) > 1 else "source"
+
+
+def _distinct_names(results: Sequence[Grid]) -> list[str]:
+    """Procedures that share a name, as all lambdas do, are told apart by their place."""
+    names = [result.procedure for result in results]
+    return [f"{n} ({place})" if names.count(n) > 1 else n for place, n in enumerate(names, 1)]
 
 
 def _value(place: Place, name: str) -> Any:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from cuinference.display import Code
 from cuinference.version import __version__
 
 _FLAGS = {"confidence_level": "--confidence", "value_range": "--range"}
@@ -33,7 +34,19 @@ def replay_lines(
 
 
 def replay_text(function: str, python: str, command: str | None) -> str:
-    imports = [f"from validation.coverage import {function}"]
-    imports += [line for mark, line in _IMPORTS.items() if mark in python]
-    lines = [f"Replay it with cuinference {__version__}:", *imports, f"print({python})"]
+    lines = [f"Replay it with cuinference {__version__}:", *_program(function, python)]
     return "\n    ".join(lines) + (f"\nor:\n    {command}" if command else "")
+
+
+def replay_steps(function: str, python: str, command: str | None) -> list[str | Code]:
+    """The same, as what to do next. Stored intervals have nothing to run."""
+    steps: list[str | Code] = [
+        f"Replay the worst case on the same samples, with cuinference {__version__}:",
+        Code("\n".join(_program(function, python))),
+    ]
+    return [*steps, *(["Or in a shell:", Code(command)] if command else [])] if python else []
+
+
+def _program(function: str, python: str) -> list[str]:
+    imports = [line for mark, line in _IMPORTS.items() if mark in python]
+    return [f"from validation.coverage import {function}", *imports, f"print({python})"]

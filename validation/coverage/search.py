@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from cuinference.arguments import ordered_pair, whole
 from cuinference.coupled.arms import DEFAULT_GROUND_FRACTION
 from cuinference.coupled.feedback import FractionLike, exact_fraction
-from cuinference.display import Result, Summary
+from cuinference.display import Brief, Result, Summary
 from cuinference.errors import InputError
 from cuinference.intervals.methods import MethodLike
 from validation import verdicts
@@ -43,16 +43,24 @@ class CoverageSearch(Result):
     confirmation: Coverage
     notes: tuple[str, ...]
 
-    def summary(self) -> Summary:
+    def brief(self) -> Brief:
         check = self.confirmation
-        case = check.describe(check.worst)
-        against = f"against {100 * check.nominal:.12g}%"
-        title = (
-            f"Found: {check.procedure} covers {case}, {against}."
-            if self.found
-            else f"Nothing found for {check.procedure} {against}. That does not show it is valid."
+        brief, level = check.brief(), f"{100 * check.nominal:.12g}%"
+        if check.total_failure:
+            return brief
+        if self.found:
+            case = check.describe(check.worst)
+            answer = f"The search found data on which {check.procedure} undercovers. Its coverage "
+            return replace(brief, answer=[f"{answer}is {case}, where {level} is demanded."])
+        answer = (
+            f"The search found no data on which {check.procedure} covers less than {level} of the "
+            "time. That does not show it is valid."
         )
-        return Summary(check.total_failure or title, [], [], self.notes)
+        step = "Search longer (--candidates), or bound its coverage over a whole range (--certify)."
+        return Brief([answer], [step], brief.terms)
+
+    def summary(self) -> Summary:
+        return Summary("The search", [], [], self.notes)
 
     def summaries(self) -> Sequence[Summary]:
         check = self.confirmation
@@ -66,9 +74,6 @@ class CoverageSearch(Result):
         own = super().to_dict()
         check: dict[str, Any] = own.pop("confirmation")
         return check | own | {"notes": own["notes"] + check["notes"]}
-
-    def __str__(self) -> str:
-        return super().__str__() + (f"\n\n{self.confirmation.replay()}" if self.found else "")
 
 
 def search_coverage(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from cuinference.display import Cell, Result, Summary, listed
+from cuinference.display import Brief, Cell, Code, Result, Summary, listed
 from validation.coverage.cells import Place, by_place, frame_row
-from validation.coverage.replay import replay_text
+from validation.coverage.replay import replay_steps, replay_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,6 +65,43 @@ class Size(Result):
     def replay(self) -> str:
         """The lines that run the worst cell again, on the same samples."""
         return replay_text("check_test", self.worst.replay, self.worst.replay_command)
+
+    def brief(self) -> Brief:
+        name, worst = self.procedure, self.worst
+        nulls, others = ([c for c in self.cells if c.null == null] for null in (True, False))
+        alarms = "when the null is true, it rejects"
+        answer = {
+            "holds": f"{name} holds its level: {alarms} no more often than it may, or more "
+            "often by less than the tolerance.",
+            "exceeds": f"{name} exceeds its level: {alarms} more often than it may.",
+            "inconclusive": f"It is undecided whether {name} holds its level: these runs do not "
+            "show whether it raises too many false alarms.",
+            None: f"No point of the grid is null, so only the power of {name} was measured.",
+        }[self.verdict]
+        terms = {"level": "the test rejects when its p-value is at most this."}
+        if nulls:
+            answer += f" Its size{', at worst,' * bool(nulls[1:])} is {self.describe(worst)}."
+            terms["size"] = "how often it rejects when the null is true: its false alarms."
+        if others:
+            best = max(others, key=lambda cell: cell.rejection_rate)
+            answer += f" Its {'greatest ' * bool(others[1:])}power is {self.describe(best)}."
+            terms["power"] = "how often it rejects when the null is false."
+        if any(cell.failures for cell in self.cells):
+            terms["failure"] = "a call that gave no p-value."
+        return Brief([answer], self._next_steps(), terms)
+
+    def _next_steps(self) -> list[str | Code]:
+        worst = self.worst
+        if self.verdict == "exceeds":
+            replay = replay_steps("check_test", worst.replay, worst.replay_command)
+            return ["Do not trust its p-values on such data.", *replay]
+        if self.verdict == "inconclusive":
+            mend = ["Mend its failures, which may hide rejections."]
+            more = "Allow more runs (--runs or --max-runs), or accept more excess (--tolerance)."
+            return [*mend * any(cell.failures for cell in self.cells if cell.null), more]
+        if self.verdict is None:
+            return ["To check its size, add a point at which the null is true."]
+        return ["This says nothing of other conditions, so try the hardest that you expect."]
 
     def summary(self) -> Summary:
         return self.summaries()[0]

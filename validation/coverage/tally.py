@@ -167,6 +167,7 @@ def count(
         "returned": (~broken).sum(),
         "answered": kept.sum(),
         "uncentred": kept[~np.isfinite(error)].sum(),
+        "by midpoint": kept[np.isnan(answers.estimate[:, -1])[answered]].sum(),
         "width": (kept * width).sum(),
         "width squared": (kept * width * width).sum(),
         "error": (kept * error).sum(),

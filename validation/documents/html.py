@@ -46,8 +46,12 @@ def _inline_svg(plot: Plot, prefix: str) -> Markup:
     """Matplotlib reuses ids from one figure to the next, so each figure gets a prefix."""
     svg = render_plot(plot, "svg").decode()
     svg = re.sub(r"<!--.*?-->|<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{prefix}", svg)
-    svg = re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg).replace("xlink:href", "href")
+    svg = re.sub("<[^>]*>", lambda tag: _own_tag(tag[0], prefix), svg)
     label = escape(plain_text(plot.caption))
     opening = f'<svg role="img" aria-label="{label}" style="--full:{plot.size[0] * 1.2:.2f}in"'
     return Markup(re.sub(r"\s+", " ", svg).replace("<svg", opening, 1))
+
+
+def _own_tag(tag: str, prefix: str) -> str:
+    tag = re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{prefix}", tag)
+    return re.sub(r' xmlns(:xlink)?="[^"]*"', "", tag).replace("xlink:href", "href")

@@ -1,8 +1,9 @@
-"""A document as PDF, through Typst: it needs no TeX, no network and no installed font."""
+"""A document as PDF, through Typst: it needs no TeX and no network."""
 
 import importlib.util
 import re
 import tempfile
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
@@ -12,6 +13,7 @@ import matplotlib as mpl
 
 from cuinference.display import Cell, Code, Math, Summary, plain_text
 from cuinference.errors import InputError
+from cuinference.fonts import borrow_fonts, tell_of_lacking
 from validation.documents.figures import render_plot
 from validation.documents.formulas import loosened, parse, pieces
 from validation.documents.layout import column_widths
@@ -48,11 +50,19 @@ def render_pdf(document: Document) -> bytes:
 
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "main.typ"
-        source.write_text(_Writer(Path(folder)).document(document), "utf-8")
-        fallback_fonts = Path(mpl.get_data_path()) / "fonts" / "ttf"
-        pdf = typst.compile(str(source), font_paths=[str(fallback_fonts)], ignore_system_fonts=True)
+        text = _Writer(Path(folder)).document(document)
+        source.write_text(text, "utf-8")
+        # Typst's own fonts have the signs of mathematics.
+        borrowed, lacking = borrow_fonts("".join(filter(_is_writing, set(text))))
+        tell_of_lacking(lacking)
+        fonts = [Path(mpl.get_data_path()) / "fonts" / "ttf", *(Path(f).parent for f in borrowed)]
+        pdf = typst.compile(str(source), font_paths=[*map(str, fonts)], ignore_system_fonts=True)
     assert isinstance(pdf, bytes)
     return pdf
+
+
+def _is_writing(character: str) -> bool:
+    return character.isalpha() and not unicodedata.name(character, "").startswith("MATHEMATICAL")
 
 
 @dataclass

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from cuinference.arguments import choose, whole
 from cuinference.coupled.instance import CoupledInstance
-from cuinference.display import Result, Summary
+from cuinference.display import Brief, Result, Summary, counted, listed, plain_text
 from cuinference.errors import InputError
+from theory.proof.claim import COUPLED, MULTI_FIDELITY
 from validation.documents.model import Document, Section
 from validation.engine import Engine
 from validation.experiments import costs, judges, synthetic
@@ -29,6 +30,12 @@ GROUPS = {
     "coupled": ("figure-1", "figure-2a", "figure-2b", "figure-3", "figure-4"),
     "multi-fidelity": ("cost-table",),
 }
+_VERBS = {
+    "holds": ("holds", "hold"),
+    "does not hold": ("does not hold", "do not hold"),
+    "inconclusive": ("is inconclusive", "are inconclusive"),
+    "not applicable": ("does not apply", "do not apply"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,31 @@ class Reproduction(Result):
 
     def __getitem__(self, name: str) -> Experiment:
         return choose("experiment", name, {each.name: each for each in self.experiments})
+
+    def brief(self) -> Brief:
+        verdicts = [(each.name, v) for each in self.experiments for v in each.verdicts]
+        counts = Counter(verdict.verdict for _, verdict in verdicts)
+        tally = listed(f"{n:,} {_VERBS[standing][n > 1]}" for standing, n in counts.most_common())
+        names = {experiment.name for experiment in self.experiments}
+        own = set(GROUPS["multi-fidelity"])
+        papers = [f"“{COUPLED}”"] * bool(names - own) + [f"“{MULTI_FIDELITY}”"] * bool(names & own)
+        opening = (
+            f"Of {counted(len(verdicts), 'claim')} about the experiments of {listed(papers)}, "
+            f"{tally} in our runs."
+            if verdicts
+            else f"These experiments extend those of {listed(papers)}, and test no claim."
+        )
+        exceptions = [
+            f"{verdict.verdict.capitalize()} in {name}: {verdict.claim}"
+            for name, verdict in verdicts
+            if verdict.verdict != "holds"
+        ]
+        steps = ["Raise --runs to settle what is inconclusive."] * ("inconclusive" in counts)
+        steps += ["See the figures and each verdict's margins, in the page that --out DIR writes."]
+        terms = {"margin": "a measured difference that is above 0 if the claim is true."}
+        if names - own:
+            terms["regret"] = "the score lost by not always choosing the best arm."
+        return Brief([opening, *exceptions], steps, terms)
 
     def summary(self) -> Summary:
         rows = [
@@ -53,22 +85,13 @@ class Reproduction(Result):
         return [*(experiment.summary() for experiment in self.experiments), self.summary()]
 
     def findings(self) -> list[str]:
-        verdicts = [(each.name, v) for each in self.experiments for v in each.verdicts]
-        counts = Counter(verdict.verdict for _, verdict in verdicts)
-        tally = ", ".join(f"“{standing}” for {count}" for standing, count in counts.most_common())
-        exceptions = [
-            f"{verdict.verdict.capitalize()} in {name}: {verdict.claim}"
-            for name, verdict in verdicts
-            if verdict.verdict != "holds"
-        ]
-        opening = f"On the papers' claims about their experiments, our runs give {tally}."
-        return [opening, *exceptions, *self._measured()]
+        return [*map(plain_text, self.brief().answer), *self._measured()]
 
     def sections(self) -> list[Section]:
         return [Section("Verdicts", [self.summary()]), *(e.section() for e in self.experiments)]
 
     def document(self) -> Document:
-        papers = "Learning with Coupled Uncertainty, and Multi-Fidelity Best-Arm Identification"
+        papers = f"{COUPLED}, and {MULTI_FIDELITY}"
         return Document("The papers' experiments, rerun", papers, self.findings(), self.sections())
 
     def _measured(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -73,7 +74,7 @@ def test_the_same_value_twice_and_a_list_are_accepted(cli):
 def test_help_shows_no_value_after_a_flag(cli, words):
     page = cli(*words, "--help").out
     assert "--help" in page
-    assert "<bool>" not in page
+    assert not re.search(r"<(bool|str|int|float|path)|\[\[", page)
 
 
 def test_data_are_utf_8_in_any_locale(cli, table):

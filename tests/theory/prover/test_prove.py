@@ -217,7 +217,7 @@ def test_a_file_gets_a_line_for_each_answer(cli, tmp_path):
     found = [(each["name"], each["status"]) for each in outcome.json["answers"]]
     assert found == [("one", "proved"), ("line 2", "refuted"), ("line 3", "unreadable")]
     assert outcome.status == 2
-    assert "1 proved, 1 refuted and 1 unreadable" in cli("prove", "--file", path).out
+    assert "1 is proved, 1 is refuted and 1 is unreadable" in cli("prove", "--file", path).out
 
 
 def test_the_set_of_seventy(real_tables):

@@ -285,3 +285,12 @@ def test_a_call_that_hangs_is_a_failure():
 def test_bad_input_names_the_fix(experiment, options, message):
     with pytest.raises(InputError, match=message):
         check_experiment(experiment, **options)
+
+
+def test_a_bias_says_whose_it_is():
+    ends = {"low": 0, "high": 4, "truth": 1}
+    plain = check_experiment(lambda rng: ends, runs=20)
+    estimated = check_experiment(lambda rng: ends | {"estimate": 1}, runs=20)
+    assert (plain.worst.bias, estimated.worst.bias) == (1, 0)
+    assert "bias of the midpoint" in str(plain)
+    assert "midpoint" not in str(estimated)

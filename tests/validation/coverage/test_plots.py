@@ -40,3 +40,10 @@ def test_odd_intervals_and_names_can_be_drawn(ends, kind):
     options = {kind: True} | ({} if kind == "exact" else {"runs": 5})
     figure = check_coverage(constant, {r"$\bad$": "bernoulli:0.5"}, n=3, **options).plot()
     assert figure.axes[0].get_xticklabels()[0].get_text() == r"\$\bad\$"
+
+
+def test_lambdas_get_distinct_names():
+    widths = [lambda x, h=h: (x.mean() - h / 9, x.mean() + h / 9) for h in range(1, 6)]
+    checks = [check_coverage(f, "bernoulli:0.5", n=3, exact=True) for f in widths]
+    legend = plot_comparison(*checks).axes[1].get_legend()
+    assert len({text.get_text() for text in legend.get_texts()}) == 5

@@ -48,7 +48,7 @@ def test_the_narrow_dip_of_wilson_is_found():
 def test_clopper_pearson_survives_where_it_is_meant_to_be_used():
     search = search_coverage(proportion("beta"), vectorized=True, candidates=20)
     assert (search.found, search.verdict) == (False, "inconclusive")
-    assert "does not show it is valid" in str(search)
+    assert "does not show it is valid" in search.brief().answer[0]
     assert search_coverage(proportion("beta"), vectorized=True, binary=False).found
 
 

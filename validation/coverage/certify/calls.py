@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cuinference.display import counted
 from cuinference.errors import InputError
 from cuinference.kinds import Booleans, Floats
 from validation.coverage.certify.laws import LAWS
@@ -86,13 +87,13 @@ class Caller:
         return found
 
     def _intervals(self, samples: Sequence[Floats], rng: np.random.Generator) -> Intervals:
-        runs, failure = len(samples[0]), None
+        runs = len(samples[0])
+        errors: dict[int, str] = {}
         ends = np.full((2, runs), np.nan)
         keywords = self.procedure.keywords(self.level, rng=rng, value_range=self.value_range)
         kind = np.int64 if self.integers else float
 
-        def record(pick: int | slice) -> bool:
-            nonlocal failure
+        def record(pick: int | slice, run: int = 0) -> bool:
             try:
                 arrays = [sample[pick].astype(kind) for sample in samples]
                 low, high, _ = read_answer(self.procedure.function(*arrays, **keywords))
@@ -102,7 +103,8 @@ class Caller:
                     raise AnswerError(f"it returned ends of shape {low.shape}, not one a sample")
                 ends[0, pick], ends[1, pick] = low.squeeze(), high.squeeze()
             except (Exception, SystemExit) as error:
-                failure = failure or describe_error(error).rstrip(".")
+                if not errors:
+                    errors[run] = describe_error(error).rstrip(".")
                 return False
             return True
 
@@ -110,19 +112,30 @@ class Caller:
             before = random_state(rng)
             if not self.procedure.vectorized:
                 for run in range(runs):
-                    record(run)
+                    record(run, run)
             elif not record(slice(None)):  # One bad sample must not count against its batch.
-                failure = None
+                errors.clear()
                 for run in range(runs):
-                    record(slice(run, run + 1))
+                    record(slice(run, run + 1), run)
             drew_randomly = random_state(rng) != before
-        failed = ~(ends[0] <= ends[1])
+        failed, failure = ~(ends[0] <= ends[1]), None
         if failed.any():
-            failure = failure or "an end was NaN, or low was above high"
+            run = next(iter(errors), int(failed.argmax()))
+            silent = "an end was NaN" if np.isnan(ends[:, run]).any() else "low was above high"
+            on = " and ".join(self._in_words(sample[run]) for sample in samples)
+            failure = f"{errors.get(run, silent)}, on {on}"
         size = np.where(np.isfinite(ends), np.abs(ends), 0)
         spare = _ALLOWANCE * np.maximum(size, LAWS[self.span.family].bounded)
         low, high = np.where(failed, np.inf, [ends[0] - spare[0], ends[1] + spare[1]])
         return Intervals(low, high, failure, drew_randomly)
+
+    def _in_words(self, sample: Floats) -> str:
+        scores = counted(len(sample), "score")
+        if self.span.family == "bernoulli":
+            return f"{counted(int(sample.sum()), 'one')} among {scores}"
+        return (
+            f"{scores} from {sample.min():.6g} to {sample.max():.6g}, of mean {sample.mean():.6g}"
+        )
 
 
 def _largest(samples: Sequence[Floats]) -> float:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import TYPE_CHECKING
 
-from cuinference.display import Cell, Measured, Result, Summary, listed
+from cuinference.display import Brief, Cell, Measured, Result, Summary, listed
 from validation.coverage.certify.bracket import Bracket
 from validation.coverage.certify.calibrate import Cost
 from validation.coverage.certify.calls import Caller
 from validation.coverage.certify.counts import EVERY_ORDER_UP_TO
 from validation.coverage.certify.ranges import Range
+from validation.coverage.results import COVERAGE
 from validation.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -92,6 +93,46 @@ class Certification(Result):
         """The one with the lowest floor, among those that undercover if any does."""
         return min(self.certificates, key=lambda c: (c.verdict != "undercovers", c.worst_low))
 
+    def brief(self) -> Brief:
+        worst, level = self.worst, f"{100 * self.nominal:.12g}%"
+        name = self.procedure + ", asked for the level below," * bool(worst.cost)
+        sizes = "at each n tried" if self.certificates[1:] else f"at n = {worst.sizes}"
+        holds = "its intervals hold the truth"
+        answer = {
+            "covers": f"{name} covers over the whole range, {sizes}: {holds} at least {level} of "
+            "the time.",
+            "undercovers": f"{name} undercovers in part of the range: there {holds} less than "
+            f"{level} of the time.",
+            "inconclusive": f"It is undecided whether {name} covers over the whole range at "
+            f"{level}.",
+        }[self.verdict]
+        answer += (
+            f" Its least coverage lies in {self._ends(worst)}, on {worst.source} at n = "
+            f"{worst.sizes}. The worst point found is {worst.place}."
+        )
+        terms = {
+            "coverage": COVERAGE,
+            "least coverage": "the lowest anywhere in the range. It lies between the two ends "
+            "shown, which are called its bracket.",
+        }
+        return Brief([answer], list(self._next_steps()), terms)
+
+    def _next_steps(self) -> Iterator[str]:
+        if self.worst.failure and self.verdict != "covers":
+            yield f"Mend its failures, which count as misses. The first: {self.worst.failure}."
+        elif self.verdict == "undercovers" and not self.worst.cost:
+            yield "--calibrate looks for a level to ask it for, at which it does cover."
+        elif self.verdict == "undercovers":
+            yield "No level tried was enough, so change the interval or narrow the range."
+        elif self.verdict == "covers":
+            at = f"Ask it for the level {self.worst.level:.14g} at n = {self.worst.sizes}. "
+            yield at * bool(self.worst.cost) + "Certify any other sample size that you will use."
+        if any(c.verdict == "inconclusive" and not c.exact for c in self.certificates):
+            yield (
+                "Simulation cannot certify a coverage that only just meets the demand. Demand less "
+                "with at_least (--at-least), or raise max_runs (--max-runs)."
+            )
+
     def summary(self) -> Summary:
         return Summary(
             f"Least coverage of {self.procedure} against {100 * self.nominal:.12g}%"
@@ -153,11 +194,6 @@ class Certification(Result):
             )
         if any(c.span.family == "bernoulli" for c in simulated):
             yield "It is random or depends on the order of the scores, so 0/1 data were simulated."
-        if any(c.verdict == "inconclusive" for c in simulated):
-            yield (
-                "Simulation cannot certify a coverage that only just meets the demand. Demand less "
-                "with at_least (--at-least), or raise max_runs (--max-runs)."
-            )
         if failure := next((c.failure for c in self.certificates if c.failure), None):
             yield f"Failures count as misses. The first: {failure}."
 

@@ -7,10 +7,21 @@ from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
-from cuinference.display import Cell, Code, Measured, Result, Summary, counted, listed, plain_text
+from cuinference.display import (
+    Brief,
+    Cell,
+    Code,
+    Measured,
+    Result,
+    Summary,
+    counted,
+    listed,
+    plain_text,
+)
 from cuinference.storage import to_json
 from validation import verdicts
 from validation.coverage.cells import Place, by_place, frame_row, shown_value
+from validation.coverage.results import COVERAGE
 from validation.coverage.study.performance import HEADINGS, Performance
 from validation.documents.model import Block, Bullets, Document, Paragraph, Section
 
@@ -37,6 +48,36 @@ class Study(Result):
     cells: tuple[Performance, ...]
     notes: tuple[str, ...]
     command: str | None = field(default=None, repr=False)
+
+    def brief(self) -> Brief:
+        terms = {
+            "point": "one setting of the parameters.",
+            "coverage": COVERAGE,
+            "bias": "how far the estimate lies above the truth on average.",
+            "SE": "a standard error: the spread of an estimate from sample to sample.",
+        }
+        if not self._judged:
+            del terms["coverage"]
+        undecided = any(found.verdict == "inconclusive" for _, found in self._judged)
+        steps = [
+            *["Raise --runs to settle what is undecided."] * undecided,
+            "See the plots, in the page that --out DIR writes.",
+        ]
+        return Brief([*self._answer(), *self._findings()], steps, terms)
+
+    def _answer(self) -> Iterator[str]:
+        """Which methods cover, if any gives an interval."""
+        found: dict[verdicts.Verdict, list[str]] = {}
+        for name in self.methods:
+            if own := [each.verdict for cell, each in self._judged if cell.part == name]:
+                found.setdefault(verdicts.overall(own), []).append(name)
+        said = {
+            "covers": "is met at every point by",
+            "undercovers": "is missed at some point by",
+            "inconclusive": "is undecided for",
+        }
+        if clauses := [f"{text} {listed(found[v])}" for v, text in said.items() if v in found]:
+            yield f"Coverage of {100 * self.confidence_level:.12g}% {', and '.join(clauses)}."
 
     def summary(self) -> Summary:
         return self.summaries()[0]
@@ -161,7 +202,7 @@ class Study(Result):
         return Document(
             f"A simulation study of {listed(self.methods, 4)}",
             f"{counted(self.runs, 'run')} at each of {points}, on common draws",
-            list(self._findings()),
+            [*self.brief().answer, *self.notes],
             [
                 Section("Design", self._design()),
                 Section("Results", [*self.summaries(), *self._plots()]),
@@ -206,15 +247,16 @@ class Study(Result):
                     f"{_VERBS[word]} at {count:,}" for word, count in counts.most_common()
                 )
                 cell, _ = min(own, key=lambda pair: pair[1].coverage)
+                least = f"{plain_text(cell.measures['coverage'])}{replace(cell, part=None).where}"
                 yield (
-                    f"Of {counted(len(own), 'point')}, {name} {said}. Its lowest coverage is "
-                    f"{plain_text(cell.measures['coverage'])}{replace(cell, part=None).where}."
+                    f"Of {len(own):,} points, {name} {said}. Its lowest coverage is {least}."
+                    if own[1:]
+                    else f"The coverage of {name} is {least}."
                 )
             elif errors := [c for c in self.cells if c.part == name and "bias" in c.measures]:
                 cell = max(errors, key=lambda cell: abs(cell.measures["bias"].value))
                 bias = plain_text(cell.measures["bias"])
                 yield f"The largest bias of {name} is {bias}{replace(cell, part=None).where}."
-        yield from self.notes
 
 
 def _table(

@@ -263,3 +263,11 @@ def test_calibration_says_when_no_level_will_do():
     result = certify_coverage(lambda x, alpha: (x.mean(), x.mean()), n=2, calibrate=True)
     assert result.verdict == "undercovers"
     assert "not certified" in str(result)
+
+
+def test_a_failure_names_its_count():
+    def gap(x):
+        return (np.nan if x.sum() == 3 else 0), 1
+
+    [found] = certify_coverage(gap, "bernoulli:0..1", n=7).certificates
+    assert found.failure == "an end was NaN, on 3 ones among 7 scores"
