@@ -5,7 +5,6 @@ with 1.
 """
 
 import os
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -25,7 +24,7 @@ def refresh(page):
                 text = text[: fence.start(3)] + refreshed(fence[3], printed) + text[fence.end(3) :]
         for figure in figures(page):
             for drawn in Path(folder).rglob(figure.name):
-                shutil.copyfile(drawn, figure)
+                write_atomically(figure, drawn.read_bytes())
     if text != before:
         write_atomically(page, text)
         print(f"Rewrote {page}")
