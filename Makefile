@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lint mutate
+.PHONY: report test lint docs examples mutate
 
 report: .venv/.installed
 	$(BIN)/cuinference report $(INPUT) --out report
@@ -14,6 +14,13 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.installed-docs
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs/site docs site
+	@echo Open site/index.html
+
+examples: .venv/.installed-dev
+	$(BIN)/python -m tests.manual $(PAGES)
 
 mutate: .venv/.installed-mutation
 	$(BIN)/python -m tests.mutation $(FILES)
@@ -29,6 +36,10 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/.installed
+
+.venv/.installed-docs: .venv/.installed
+	$(BIN)/pip install --quiet --editable '.[docs]'
+	@touch $@
 
 .venv/.installed-mutation: .venv/.installed-dev
 	$(BIN)/pip install --quiet --editable '.[mutation]'
