@@ -17,11 +17,10 @@ from validation.claims.overview import at_a_glance, findings, graph, preface
 from validation.claims.results import ClaimResult, Verification
 from validation.claims.wording import closed, short_name
 from validation.documents.folder import write_folder
-from validation.documents.html import render_html
-from validation.documents.latex import INDEX, paper_files
+from validation.documents.formats import document_files
+from validation.documents.latex import INDEX
 from validation.documents.markup import typeset
 from validation.documents.model import Block, Bullets, Document, Labelled, Paragraph, Section
-from validation.documents.pdf import can_render_pdf, render_pdf
 from validation.documents.provenance import versions
 
 PAGE, PDF, RESULTS = "index.html", "supplement.pdf", "results.json"
@@ -44,12 +43,9 @@ def write_supplement(
         raise InputError(f"Give what verify returns, not a {type(verification).__name__}.")
     authors = [authors] if isinstance(authors, str) else authors
     document = supplement(verification, title, authors, experiments)
-    files: dict[str, str | bytes] = {PAGE: render_html(document)}
-    files[RESULTS] = to_json("verify", verification)
-    if can_render_pdf():
-        files[PDF] = render_pdf(document)
-    latex = claim_files(verification) | paper_files(document, first=[ALL])
-    write_folder(out, files | {f"latex/{name}": content for name, content in latex.items()})
+    files = document_files(document, PDF, first=[ALL]) | {RESULTS: to_json("verify", verification)}
+    claims = claim_files(verification)
+    write_folder(out, files | {f"latex/{name}": content for name, content in claims.items()})
 
 
 def supplement(

@@ -1,7 +1,8 @@
 """A plot as vector graphics, with the same bytes on every run."""
 
 import io
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, TypeAlias
 
 from matplotlib.figure import Figure
 
@@ -12,6 +13,9 @@ _UNSTAMPED = {
     "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
 }
+
+# Several renderers of one document can share a cached `render_plot`.
+PlotRenderer: TypeAlias = Callable[[Plot, Literal["svg", "pdf"]], bytes]
 
 
 def render_plot(plot: Plot, kind: Literal["svg", "pdf"]) -> bytes:

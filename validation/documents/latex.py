@@ -10,19 +10,20 @@ from itertools import starmap
 from pylatexenc.latexencode import unicode_to_latex
 
 from cuinference.display import Cell, Math, Summary, plain_text
-from validation.documents.figures import render_plot
+from validation.documents.figures import PlotRenderer, render_plot
 from validation.documents.formulas import loosened, parse
 from validation.documents.layout import column_widths, walk, word_lengths
 from validation.documents.model import Aside, Block, Document, Formula, Labelled, Paragraph, Plot
 
 PACKAGES = "amsmath,amssymb,array,booktabs,graphicx"
 INDEX = "exhibits.tex"
+BREAK = "\u200b"  # Where a word may break, if it must.
 _LINE_CHARACTERS = 88  # What a line holds in small type.
 _COLUMN_CHARACTERS = 52  # And a line of one column in two.
 _COLUMN_SIGNS = 18  # The most that brackets keep together there.
 _CHARACTER_EMS = 0.5
 _PAGE_LINES = 40
-_FIT = r"width=\linewidth,height=.85\textheight,keepaspectratio"
+FIT = r"width=\linewidth,height=.85\textheight,keepaspectratio"
 
 _BREAKS = re.compile(r"\\q?quad(?![a-zA-Z])|[,:]\s*\\[; ]|\\text\{ [^{}]* \}")
 _NOT_MATHEMATICS = re.compile(
@@ -35,12 +36,15 @@ _SETTABLE = re.compile(r"(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[\xa0-ſΑ-
 _SIGNS = {"|": "|", "×": r"\times", "·": r"\cdot", "→": r"\to", "²": "{}^2", "³": "{}^3"}
 _OWN = {c: rf"\ensuremath{{{code}}}" for c, code in _SIGNS.items()}
 _OWN |= {c: f"{{{c}}}" for c in "[]*"} | {"\n": " ", "`": r"\`{}", "′": r"\ensuremath{{}'}"}
+_OWN[BREAK] = r"\penalty5000{}"
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030a\u030c\u0327", "`'^~=\"rvc", strict=True)
 )
 
 
-def paper_files(document: Document, first: Sequence[str] = ()) -> dict[str, str | bytes]:
+def paper_files(
+    document: Document, first: Sequence[str] = (), render: PlotRenderer = render_plot
+) -> dict[str, str | bytes]:
     """Each table and figure in a file, and an article that sets them after the files `first`."""
     made: dict[str, str | bytes] = {}
     body = [rf"\input{{{path}}}" for path in first]
@@ -51,9 +55,9 @@ def paper_files(document: Document, first: Sequence[str] = ()) -> dict[str, str 
             body.append(rf"\input{{{path}}}")
         elif isinstance(block, Plot):
             path = free_path("figures", block.name, "pdf", made)
-            made[path] = render_plot(block, "pdf")
+            made[path] = render(block, "pdf")
             body.append(
-                rf"\begin{{figure}}[htbp]\centering\includegraphics[{_FIT}]{{{path}}}"
+                rf"\begin{{figure}}[htbp]\centering\includegraphics[{FIT}]{{{path}}}"
                 rf"\caption{{{latex_text(block.caption)}}}\end{{figure}}"
             )
     made[INDEX] = "\n".join(

@@ -19,6 +19,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Callout:
+    """An answer, in a box. Its first paragraph is in bold."""
+
+    paragraphs: Sequence[Text]
+
+
+@dataclass(frozen=True)
 class Aside:
     """Small print."""
 
@@ -68,7 +75,17 @@ class Section:
 
 
 Block: TypeAlias = (
-    Paragraph | Aside | Bullets | Formula | Code | Plot | Summary | Statement | Labelled | Section
+    Paragraph
+    | Callout
+    | Aside
+    | Bullets
+    | Formula
+    | Code
+    | Plot
+    | Summary
+    | Statement
+    | Labelled
+    | Section
 )
 
 

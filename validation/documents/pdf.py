@@ -14,13 +14,14 @@ import matplotlib as mpl
 from cuinference.display import Cell, Code, Math, Summary, plain_text
 from cuinference.errors import InputError
 from cuinference.fonts import borrow_fonts, tell_of_lacking
-from validation.documents.figures import render_plot
+from validation.documents.figures import PlotRenderer, render_plot
 from validation.documents.formulas import loosened, parse, pieces
 from validation.documents.layout import column_widths
 from validation.documents.model import (
     Aside,
     Block,
     Bullets,
+    Callout,
     Document,
     Formula,
     Labelled,
@@ -43,14 +44,14 @@ def can_render_pdf() -> bool:
     return importlib.util.find_spec("typst") is not None
 
 
-def render_pdf(document: Document) -> bytes:
+def render_pdf(document: Document, render: PlotRenderer = render_plot) -> bytes:
     if not can_render_pdf():
         raise InputError(MISSING_EXTRA)
     import typst
 
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "main.typ"
-        text = _Writer(Path(folder)).document(document)
+        text = _Writer(Path(folder), render).document(document)
         source.write_text(text, "utf-8")
         # Typst's own fonts have the signs of mathematics.
         borrowed, lacking = borrow_fonts("".join(filter(_is_writing, set(text))))
@@ -70,6 +71,7 @@ class _Writer:
     """Writes Typst source, and saves the plots that it names in `folder`."""
 
     folder: Path
+    render: PlotRenderer
     plots: int = 0
 
     def document(self, document: Document) -> str:
@@ -101,6 +103,8 @@ class _Writer:
                 return f"#labelled({_array(pairs)})"
             case Paragraph(text, lead):
                 return f"#strong({_text(lead)}) " * bool(lead) + f"#{_text(text)}"
+            case Callout(paragraphs):
+                return f"#callout({_array(map(_text, paragraphs))})"
             case Aside(text):
                 return f"#aside({_text(text)})"
             case Bullets(items):
@@ -112,7 +116,7 @@ class _Writer:
             case Plot():
                 self.plots += 1
                 name = f"plot-{self.plots}.svg"
-                (self.folder / name).write_bytes(render_plot(block, "svg"))
+                (self.folder / name).write_bytes(self.render(block, "svg"))
                 width, tall = _fitted_width(*block.size), str(block.size[1] > _TALL_PLOT).lower()
                 return f"#plot({quoted(name)}, {width:.2f}in, {tall}, {_text(block.caption)})"
         return _table(block)

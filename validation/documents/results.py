@@ -1,9 +1,10 @@
 """A result as part of a document: the answer, the evidence, and what to do next."""
 
-from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
 
 from cuinference.display import NEXT, TERMS, Brief, Code, Result
-from validation.documents.model import Block, Bullets, Labelled, Paragraph, Section, Statement
+from validation.documents.model import Block, Bullets, Callout, Paragraph, Section
 
 
 def result_blocks(result: Result, *pictures: Block) -> list[Block]:
@@ -13,13 +14,13 @@ def result_blocks(result: Result, *pictures: Block) -> list[Block]:
 
 
 def answer_blocks(brief: Brief) -> list[Block]:
-    return [Statement(list(map(Paragraph, brief.answer)))] if brief.answer else []
+    return [Callout(brief.answer)] if brief.answer else []
 
 
 def closing_blocks(brief: Brief) -> list[Block]:
-    terms = Labelled([(term, [Paragraph(meaning)]) for term, meaning in brief.terms.items()])
-    parts: Iterable[tuple[str, list[Block]]] = [
-        (TERMS, [terms] if brief.terms else []),
-        (NEXT, [step if isinstance(step, Code) else Bullets([step]) for step in brief.next_steps]),
-    ]
-    return [Section(title, blocks) for title, blocks in parts if blocks]
+    terms: list[Block] = [Paragraph(meaning, f"{term}:") for term, meaning in brief.terms.items()]
+    steps: list[Block] = []
+    for is_code, run in groupby(brief.next_steps, lambda step: isinstance(step, Code)):
+        some: list[Any] = list(run)
+        steps += some if is_code else [Bullets(some)]
+    return [Section(title, blocks) for title, blocks in ((TERMS, terms), (NEXT, steps)) if blocks]

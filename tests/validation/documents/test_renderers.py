@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -8,6 +9,7 @@ import sympy as sp
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
 from cuinference.display import Code, Math, Measured, Summary
+from validation.documents.article import article_files
 from validation.documents.folder import write_folder
 from validation.documents.formulas import loosened, parse, pieces
 from validation.documents.html import render_html
@@ -16,6 +18,7 @@ from validation.documents.layout import column_widths
 from validation.documents.model import (
     Aside,
     Bullets,
+    Callout,
     Document,
     Formula,
     Labelled,
@@ -52,7 +55,7 @@ def document():
     rows = [[name, Measured(-1.5, 0.1), "covers"] for name in NAMES]
     blocks = [
         *map(Formula, FORMULAS + UNREADABLE),
-        *(plot, plot, Code(NAMES[0]), Bullets(NAMES), Aside(NAMES[2])),
+        *(plot, plot, Code(NAMES[0]), Bullets(NAMES), Callout(NAMES), Aside(NAMES[2])),
         Summary(NAMES[1], NAMES[:3], rows, NAMES),
         Summary("Long", ["a", "b", "c"], rows * 9),
         Summary("Formulas", ["a"], [[Math(latex)] for latex in FORMULAS + UNREADABLE]),
@@ -158,6 +161,18 @@ def test_the_latex_compiles(document, tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", INDEX]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace", timeout=60)
     assert run.returncode == 0, run.stdout[-1500:]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_article_compiles_inside_its_margins(document, tmp_path):
+    wide = Summary("Wide", ["WWWWWWWW"] * 16, [["模型一", *[Measured(-1234.5, 0.1)] * 15]])
+    blocks = [b for b in document.sections[0].blocks if getattr(b, "title", "") != "Formulas"]
+    whole = replace(document, sections=[Section("", [*blocks, wide])])
+    write_folder(tmp_path, article_files(whole, "a.tex"))
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "a.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace", timeout=60)
+    assert run.returncode == 0, run.stdout[-1500:]
+    assert not re.findall("Overfull.*\n.*", run.stdout)
 
 
 def test_a_long_bracket_lets_a_line_break_inside_it():

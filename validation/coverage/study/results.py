@@ -153,14 +153,9 @@ class Study(Result):
     def write(self, out: str | os.PathLike[str]) -> None:
         """Write the page, its numbers, LaTeX and, with the `pdf` extra, a PDF in a folder."""
         from validation.documents.folder import write_folder
-        from validation.documents.html import render_html
-        from validation.documents.latex import paper_files
-        from validation.documents.pdf import can_render_pdf, render_pdf
+        from validation.documents.formats import document_files
 
-        document = self._document()
-        files = {f"latex/{name}": content for name, content in paper_files(document).items()}
-        files |= {PAGE: render_html(document), RESULTS: to_json("study", self)}
-        write_folder(out, files | ({PDF: render_pdf(document)} if can_render_pdf() else {}))
+        write_folder(out, document_files(self._document(), PDF) | {RESULTS: to_json("study", self)})
 
     @property
     def _judged(self) -> list[tuple[Performance, verdicts.Assessment]]:

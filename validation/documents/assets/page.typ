@@ -27,6 +27,11 @@
   }
 }
 
+#let callout(paragraphs) = block(
+  fill: wash, stroke: (left: 2pt + accent-colour), inset: 11pt, width: 100%, above: 1.4em,
+  { par(text(size: 12pt, weight: "bold", paragraphs.first())); paragraphs.slice(1).map(par).join() },
+)
+
 #let contents = context if counter(page).final().first() > 5 {
   block(breakable: false, above: 1.8em, outline(depth: 1))
 }
