@@ -88,7 +88,11 @@ def _check_roles(
     for role in required:
         if not (wide and (role == "arm" or (role in reading.scores and role in columns))):
             for heading in (h for h in reading.roles[role] if sheet.find(h) is None):
-                raise _missing(sheet, role.split()[0], heading, "arm" in columns)
+                raise _missing(
+                    sheet, {"group": "by"}.get(role, role.split()[0]), heading, "arm" in columns
+                )
+    if set(columns.get("group", ())) < set(columns.get("item", ())):  # A part of the id may group.
+        columns = {role: own for role, own in columns.items() if role != "group"}
     if len(set(used := _headings(columns))) < len(used):
         uses = listed(f"{h!r} for {role}" for role, own in columns.items() for h in own)
         raise InputError(f"{sheet.name}: one column has two uses ({uses}). Name one for each.")

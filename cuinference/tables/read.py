@@ -47,6 +47,7 @@ def read_table(
     coarse: str | None = None,
     repeats: str | None = None,
     cluster: str | None = None,
+    by: str | None = None,
     labels: "str | os.PathLike[str] | pd.DataFrame | None" = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -63,7 +64,8 @@ def read_table(
     among the sheets of a workbook. Rows that repeat an arm and item are averaged; `repeats` names
     a column that tells them apart, such as the rater, so that it is not suspected of naming arms.
     `cluster` names a column of groups whose items move together, such as documents. Each group
-    then counts once. Whatever was skipped, merged or guessed is in the result's `notes`.
+    then counts once. `by` names a column that divides the items into groups, each to be answered
+    for. Whatever was skipped, merged or guessed is in the result's `notes`.
 
     The rest settle what a table leaves in doubt, in `labels` too: the `encoding` of text, whether
     the `decimal` mark is a "point" or a "comma", whether a `dash` is a "gap" or a "zero", and
@@ -75,6 +77,9 @@ def read_table(
     settled = {"decimal": decimal, "dash": dash, "summary_rows": summary_rows}
     reading = reading_of(**given, repeats=repeats, sheet=sheet, encoding=encoding, **settled)
     required = [role for role, name in given.items() if name is not None and role != "ground"]
+    if by is not None:
+        reading = replace(reading, roles={**reading.roles, "group": _headings("by", by)})
+        required.append("group")
     if labels is not None:
         required.append("item")
     elif require_ground or ground is not None:
@@ -150,8 +155,9 @@ def _join(
     labels = labels[labels["ground"].notna()]
     keys = [key for key in KEYS if key in rows and key in labels]
     for item in rows["item"][rows.duplicated(keys)][:1]:
+        part = "group" if "group" in rows and "group" not in labels else "cluster"
         raise InputError(
-            f"Item {item!r} is in several clusters of {names[0]}. Add the cluster column to "
+            f"Item {item!r} is in several {part}s of {names[0]}. Add the {part} column to "
             f"{names[1]}, to say which is labelled."
         )
     places = pd.MultiIndex.from_frame(rows[keys]).get_indexer(
@@ -167,11 +173,12 @@ def _join(
             f"No label in {names[1]} matches a row of {names[0]}: one has {first(strays)}, and "
             f"the other {first(rows)}. Spell the arms and items alike in both."
         )
-    if len(strays) and "cluster" in rows and "cluster" not in labels:
-        raise InputError(
-            f"{names[1]} has {first(strays)}, which is in no cluster of {names[0]}. Add its row "
-            "there, or the cluster column here."
-        )
+    for part in ("cluster", "group"):
+        if len(strays) and part in rows and part not in labels:
+            raise InputError(
+                f"{names[1]} has {first(strays)}, which is in no {part} of {names[0]}. Add its "
+                f"row there, or the {part} column here."
+            )
     ground = np.array(rows["ground"]) if "ground" in rows else np.full(len(rows), np.nan)
     clashes = matched[np.abs(ground[places[places >= 0]] - matched["ground"]) > 0]
     if len(clashes):
@@ -200,7 +207,10 @@ def _split(name: str, rows: pd.DataFrame) -> tuple[ArmScores, ...]:
         )
     items = rows["item"].to_numpy(dtype=object) if "item" in rows else None
     ground, coarse = (rows[score].to_numpy(dtype=float) for score in SCORES)
-    others = [rows[c].to_numpy(float) if c in rows else None for c in ("steady", "size", "judged")]
+    others = [
+        rows[c].to_numpy(object if c == "group" else float) if c in rows else None
+        for c in ("steady", "size", "judged", "beside", "group")
+    ]
     order = np.argsort(codes, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
     return tuple(

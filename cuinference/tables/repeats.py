@@ -14,9 +14,9 @@ import pandas as pd
 
 from cuinference.cautions import Caution
 from cuinference.display import counted, listed
-from cuinference.kinds import Floats, Integers, Numbers
+from cuinference.kinds import Booleans, Floats, Integers, Numbers
 
-KEYS = ("arm", "cluster", "item")
+KEYS = ("arm", "cluster", "item", "group")
 COUNTS = ("rows", "ratings")
 _FALSE_ALARMS = 0.001
 
@@ -55,15 +55,47 @@ def merge_repeats(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             coarse = np.where(even, np.where(counts["coarse"] == sizes, coarse, np.nan), steady)
         notes += _judge_notes(merged["coarse"], coarse, counts["coarse"].max())
         merged |= {"coarse": coarse, "steady": steady}
+        if counts["coarse"].max() > 1 and ratings.max() == 1:
+            merged |= _beside_the_labels(names, codes, rows, notes)
     return names.assign(**merged, rows=sizes, ratings=ratings)
 
 
-def _one_row_each(names: pd.DataFrame, codes: Integers, rows: pd.DataFrame) -> Floats:
+def _beside_the_labels(
+    names: pd.DataFrame, codes: Integers, rows: pd.DataFrame, notes: list[str]
+) -> dict[str, Floats]:
+    """The coarse score of each labelled row, and of one row like it for every other item.
+
+    If the rows are different answers, their mean coarse score says little about the one labelled.
+    """
+    labelled = rows["ground"].notna().to_numpy()
+    if rows["coarse"][labelled].isna().all():
+        return {}
+    calls = (rows["repeat"] if "repeat" in rows else rows.groupby(codes).cumcount()).to_numpy()
+    if len(pd.unique(calls[labelled])) == 1:
+        first = calls == calls[labelled][0]
+    elif "repeat" in rows or "row" in rows:  # One call may have scored several arms or items.
+        units = pd.factorize(rows["cluster" if "cluster" in rows else "item"])[0]
+        first = pd.Series(labelled).groupby([units, calls]).transform("any").to_numpy()
+        if pd.Series(calls[labelled]).groupby(units[labelled]).nunique().max() > 1:
+            return {}
+    else:
+        first = labelled
+    notes.append(
+        "A label on one of an item's rows is taken to be about that row, so a single look uses "
+        "one coarse score an item: that row's. If the rows all judge one answer, put the label on "
+        "each, or give it with --labels, to use their mean."
+    )
+    return {"beside": _one_row_each(names, codes, rows, ~first)}
+
+
+def _one_row_each(
+    names: pd.DataFrame, codes: Integers, rows: pd.DataFrame, *last: Booleans
+) -> Floats:
     """The coarse score of one row of each item, picked by hashes that no score or order can move.
 
     An empty cell may be picked like any other: a second try at a failed call would favour the
     items with more rows. One call may have scored several arms, or a whole cluster, so those pick
-    the same `repeat`, and in a wide table the same `row`.
+    the same `repeat`, and in a wide table the same `row`. Rows marked in `last` give way to others.
     """
     coarse, sizes = rows["coarse"].to_numpy(), np.bincount(codes)
     starts, items = np.cumsum(sizes) - sizes, names.drop(columns="arm", errors="ignore")
@@ -76,7 +108,7 @@ def _one_row_each(names: pd.DataFrame, codes: Integers, rows: pd.DataFrame) -> F
     if "repeat" in rows:
         units = _hashes(items.iloc[:, :1])  # The cluster if there is one, and else the item.
         lots.append(_hashes({"of": units[codes], "repeat": rows["repeat"].to_numpy()}))
-    picked: Floats = coarse[np.lexsort((*lots, codes))[starts]]
+    picked: Floats = coarse[np.lexsort((*lots, *last, codes))[starts]]
     return picked
 
 
@@ -117,7 +149,7 @@ def merge_clusters(items: pd.DataFrame, heading: str, notes: list[str]) -> pd.Da
 
     Its `size` counts its items, and `judged` is the share of them that have a coarse score.
     """
-    names, scores, codes = _group(items, ("arm", "cluster"))
+    names, scores, codes = _group(items, ("arm", "cluster", "group"))
     groups = scores.groupby(codes)
     notes.append(
         f"Each value of {heading!r} is a cluster, and counts as one item. The mean is over "
@@ -134,7 +166,7 @@ def _group(rows: pd.DataFrame, keys: Sequence[str]) -> tuple[pd.DataFrame, pd.Da
     present = [key for key in keys if key in rows]
     codes = rows.groupby(present, sort=False).ngroup().to_numpy()
     names = rows[present].iloc[np.unique(codes, return_index=True)[1]].reset_index(drop=True)
-    return names, rows.filter(["ground", "coarse", "steady"]), codes
+    return names, rows.filter(["ground", "coarse", "steady", "beside"]), codes
 
 
 def _means(means: pd.DataFrame, least: pd.DataFrame, most: pd.DataFrame) -> dict[str, Numbers]:
@@ -148,9 +180,10 @@ def repeat_warnings(rows: pd.DataFrame) -> list[Caution]:
     if not counts or "ground" not in rows:
         return []
     labelled = rows[rows["ground"].notna()].fillna(dict.fromkeys(counts, 1))
-    arms = list(labelled.groupby("arm", sort=False)) if "arm" in rows else [("all", labelled)]
+    keys = [key for key in ("arm", "group") if key in rows]
+    arms = list(labelled.groupby(keys, sort=False)) if keys else [(("all",), labelled)]
     suspects = [
-        name
+        " in ".join(map(str, name))
         for name, arm in arms
         if any(_p_value(arm, c) < _FALSE_ALARMS / 2 / len(arms) for c in counts)
     ]
