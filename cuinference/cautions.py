@@ -47,8 +47,3 @@ def announce(cautions: Iterable[Caution]) -> None:
     """Issue Python's warnings, as from the caller of the function that calls this."""
     for caution in cautions:
         warnings.warn(caution.text, PremiseWarning, stacklevel=3)
-
-
-def guarantee_in_words(guarantee: "Guarantee", range_assumed: bool) -> str:
-    rests_on_guess = range_assumed and guarantee != "none"
-    return f"guarantee: {guarantee}" + ", if no score can lie outside 0 to 1" * rests_on_guess

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
+from cuinference.cli.gates import EXITS, By, exit_by_verdict
 from cuinference.cli.table_options import (
     Anytime,
     LowerIsBetter,
@@ -15,9 +16,13 @@ from cuinference.cli.table_options import (
 
 def compare(
     table: TableArgument,
+    baseline: Annotated[
+        str | None, Option(metavar="ARM", help=f"Gate: does every other arm match ARM? {EXITS}")
+    ] = None,
     tolerance: Annotated[
-        float, Option(help="A shortfall from the best arm that does not matter.")
+        float, Option(help="A shortfall from the best arm, or the baseline, that does not matter.")
     ] = 0.0,
+    by: By = None,
     lower_is_better: LowerIsBetter = False,
     anytime: Anytime = False,
     order: OrderOption = None,
@@ -25,14 +30,15 @@ def compare(
     study: StudyOptions,
     options: TableOptions,
 ) -> None:
-    """Which arms may be best, with intervals for all their differences at once."""
+    """Which arm is best, or a gate against a baseline: pass, fail or undecided."""
     from cuinference.decisions import comparison
 
     work = partial(
         comparison.compare,
+        baseline=baseline,
         tolerance=tolerance,
         lower_is_better=lower_is_better,
         anytime=anytime,
         order=order,
     )
-    study.run("compare", work, table, options)
+    exit_by_verdict(study.run("compare", work, table, options, by))

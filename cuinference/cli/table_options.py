@@ -100,10 +100,12 @@ class TableOptions:
         str | None, _option("--summary-rows", "skip|keep", "For rows that look like totals.")
     ] = None
 
-    def read(self, path: str | os.PathLike[str], *, require_ground: bool = True) -> "ScoreTable":
+    def read(
+        self, path: str | os.PathLike[str], *, require_ground: bool = True, by: str | None = None
+    ) -> "ScoreTable":
         from cuinference.tables.read import read_table
 
-        return read_table(path, **self.keywords(), require_ground=require_ground)
+        return read_table(path, **self.keywords(), require_ground=require_ground, by=by)
 
     def keywords(self) -> dict[str, Any]:
         """The options given, for `read_table`, as plain JSON values. An audit stores them."""
@@ -124,13 +126,18 @@ class StudyOptions:
     as_csv: AsCsv = False
 
     def run(
-        self, kind: str, function: Callable[..., Result], table: str, options: TableOptions
-    ) -> None:
+        self,
+        kind: str,
+        function: Callable[..., Result],
+        table: str,
+        options: TableOptions,
+        by: str | None = None,
+    ) -> Result:
         """Read the table, call the function on it with the shared arguments, and print."""
 
         def work() -> Result:
             return function(
-                options.read(table),
+                options.read(table, by=by),
                 value_range=options.value_range,
                 method=self.method,
                 confidence_level=self.confidence,
@@ -138,10 +145,10 @@ class StudyOptions:
                 sd_ratio_bound=options.sd_ratio_bound,
             )
 
-        answer(kind, work, as_json=self.as_json, as_csv=self.as_csv)
+        return answer(kind, work, as_json=self.as_json, as_csv=self.as_csv)
 
 
-def answer(kind: str, work: Callable[[], Result], *, as_json: bool, as_csv: bool) -> None:
+def answer(kind: str, work: Callable[[], Result], *, as_json: bool, as_csv: bool) -> Result:
     """Print a result. What its form has no room for, or would bury, goes to standard error."""
     if as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
@@ -155,3 +162,4 @@ def answer(kind: str, work: Callable[[], Result], *, as_json: bool, as_csv: bool
     warned = map(str, getattr(result, "warnings", ()) if as_json else ())
     for note in result.summary().notes if as_csv else warned:
         print(plain_text(note), file=sys.stderr)
+    return result

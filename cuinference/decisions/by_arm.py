@@ -1,78 +1,32 @@
-"""An interval for the mean of each arm."""
+"""`interval`: an interval for the mean of each arm, or a gate on those means."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import math
+from typing import Any
 
-from cuinference.cautions import Caution, announce, guarantee_in_words, what_stands
+from cuinference.arguments import finite
+from cuinference.cautions import announce, what_stands
+from cuinference.decisions.gate import Gate, Limits, Quantity
+from cuinference.decisions.gated import run_gate
+from cuinference.decisions.groups import Groups, cells, split
+from cuinference.decisions.means import ArmInterval, GatedInterval, ThresholdGate
+from cuinference.decisions.means import ArmIntervals as ArmIntervals
 from cuinference.decisions.order import OrderSource
+from cuinference.decisions.progress import how_to_go_on
 from cuinference.decisions.remarks import study_notes, study_warnings
-from cuinference.decisions.study import open_study
-from cuinference.decisions.views import Drawable, percent, promise, size_for_rows
-from cuinference.display import Summary
+from cuinference.decisions.study import Study, open_study
+from cuinference.errors import InputError
 from cuinference.intervals.methods import MethodLike
-from cuinference.intervals.sample import Ends
-from cuinference.kinds import Alternative, Guarantee
+from cuinference.intervals.sample import Ends, Request
+from cuinference.kinds import Alternative
 from cuinference.tables.read import TableSource
-from cuinference.tables.scores import ArmScores
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-
-@dataclass(frozen=True)
-class ArmInterval:
-    """`estimate` is NaN with no labels. `extra_labels` is the coarse scores' worth in labels."""
-
-    name: str
-    estimate: float
-    low: float
-    high: float
-    n_ground: int
-    n_coarse_only: int
-    extra_labels: float | None
-
-
-@dataclass(frozen=True)
-class ArmIntervals(Drawable):
-    """Each interval has the confidence level by itself. `compare` makes a joint statement."""
-
-    arms: tuple[ArmInterval, ...]
-    guarantee: Guarantee
-    method: str
-    confidence_level: float
-    alternative: Alternative
-    value_range: tuple[float, float]
-    seed: int
-    notes: tuple[str, ...]
-    warnings: tuple[Caution, ...] = ()
-    range_assumed: bool = False
-
-    def summary(self) -> Summary:
-        counts = ["n_ground", "n_coarse_only", "extra_labels"]
-        return Summary(
-            f"{percent(self.confidence_level)} interval for each arm's mean, by {self.method} "
-            f"({guarantee_in_words(self.guarantee, self.range_assumed)})",
-            ["name", "estimate", "low", "high", *counts],
-            [
-                [a.name, a.estimate, a.low, a.high, a.n_ground, a.n_coarse_only, _worth(a)]
-                for a in self.arms
-            ],
-            self.notes,
-        )
-
-    def plot_size(self) -> tuple[float, float]:
-        return size_for_rows(len(self.arms))
-
-    def draw(self, axes: "Axes") -> None:
-        from cuinference.decisions.plots import Row, draw_intervals
-
-        rows = [Row(a.name, a.estimate, a.low, a.high, a.n_ground > 0) for a in self.arms]
-        draw_intervals(axes, rows, promise(self.confidence_level, self.guarantee))
 
 
 def arm_intervals(
     table: TableSource,
     *,
+    above: float | None = None,
+    below: float | None = None,
+    by: str | None = None,
     value_range: tuple[float, float] | None = None,
     method: MethodLike = "auto",
     confidence_level: float = 0.95,
@@ -84,7 +38,10 @@ def arm_intervals(
 ) -> ArmIntervals:
     """`mean_interval` for each arm of a DataFrame, a file or what `read_table` returned.
 
-    `anytime` and `order` are as in `compare`.
+    `above`, `below` or both make this a gate. Its `verdict` is "pass" if every mean is shown to
+    lie within them, "fail" if one is shown to lie outside, and otherwise "undecided". `by` names a
+    column that divides the items into groups: each arm gets an interval in each, and all hold at
+    once. `anytime` and `order` are as in `compare`.
     """
     study = open_study(
         table,
@@ -94,33 +51,98 @@ def arm_intervals(
         alternative=alternative,
         anytime=anytime,
         order=order,
+        by=by,
         rng=rng,
         sd_ratio_bound=sd_ratio_bound,
     )
-    found = {arm.name: study.ends(arm, study.request) for arm in study.table.arms}
-    warnings = study_warnings(study, found)
-    announce(warnings)
-    notes = study_notes(study, found, warnings)
-    if any(ends.extra_labels is not None for ends in found.values()):
-        notes += ("The worth in extra labels estimates how many would match the judge's help.",)
+    groups = split(study)
+    whole = cells(groups)
+    common: dict[str, Any] = {
+        "confidence_level": confidence_level,
+        "value_range": (study.request.low, study.request.high),
+        "seed": int(rng),
+        "range_assumed": study.range_assumed,
+        "advice": how_to_go_on(whole),
+    }
+    if above is None and below is None:
+        result = _intervals(groups, whole, alternative=alternative, **common)
+    else:
+        limits = _checked_limits(above, below, study.request)
+        result = _gate(groups, whole, limits, alternative=_sides(limits, alternative), **common)
+    announce([caution for caution in result.warnings if caution.kind != "close-verdict"])
+    return result
+
+
+def _intervals(groups: Groups, whole: Study, **common: Any) -> ArmIntervals:
+    arms = whole.table.arms
+    request = whole.request if None in groups else whole.shared(1 / len(arms))
+    ends = [whole.ends(arm, request) for arm in arms]
+    found = {arm.name: own for arm, own in zip(arms, ends, strict=True)}
+    warnings = study_warnings(whole, found)
     return ArmIntervals(
-        arms=tuple(_arm_interval(arm, found[arm.name]) for arm in study.counted_arms),
-        guarantee=what_stands(study.guarantee, warnings),
-        method=study.method.credited(found.values()),
-        confidence_level=confidence_level,
-        alternative=alternative,
-        value_range=(study.request.low, study.request.high),
-        seed=int(rng),
-        notes=notes,
+        arms=tuple(ArmInterval(*row) for row in _rows(groups, ends)),
+        guarantee=what_stands(whole.guarantee, warnings),
+        method=whole.method.credited(ends),
+        notes=study_notes(whole, found, warnings),
         warnings=warnings,
-        range_assumed=study.range_assumed,
+        **common,
     )
 
 
-def _arm_interval(arm: ArmScores, ends: Ends) -> ArmInterval:
-    counts = int(arm.labelled.sum()), int((arm.judged & ~arm.labelled).sum())
-    return ArmInterval(arm.name, ends.estimate, ends.low, ends.high, *counts, ends.extra_labels)
+def _gate(groups: Groups, whole: Study, limits: Limits, **common: Any) -> ThresholdGate:
+    means = [Quantity(arm.name, whole, (arm,)) for arm in whole.table.arms]
+    outcome = run_gate(Gate(means, limits, common["confidence_level"]), whole, common["seed"])
+    ruling = outcome.ruling
+    rows = zip(_rows(groups, list(ruling.ends)), ruling.verdicts, strict=True)
+    return ThresholdGate(
+        arms=tuple(GatedInterval(*row, verdict=verdict) for row, verdict in rows),
+        guarantee=outcome.guarantee,
+        method=outcome.method,
+        notes=outcome.notes,
+        warnings=outcome.warnings,
+        verdict=ruling.verdict,
+        above=limits.above if math.isfinite(limits.above) else None,
+        below=limits.below if math.isfinite(limits.below) else None,
+        bound_level=1 - ruling.miss,
+        in_doubt=ruling.in_doubt,
+        **common,
+    )
 
 
-def _worth(arm: ArmInterval) -> int | None:
-    return None if arm.extra_labels is None else round(arm.extra_labels)
+def _rows(groups: Groups, found: list[Ends]) -> list[tuple[Any, ...]]:
+    """The fields of each `ArmInterval`."""
+    arms = [(group, arm) for group, study in groups.items() for arm in study.counted_arms]
+    return [
+        (
+            *(arm.name, ends.estimate, ends.low, ends.high, int(arm.labelled.sum())),
+            *(int((arm.judged & ~arm.labelled).sum()), ends.extra_labels, group),
+        )
+        for (group, arm), ends in zip(arms, found, strict=True)
+    ]
+
+
+def _checked_limits(above: float | None, below: float | None, request: Request) -> Limits:
+    given = {n: finite(n, x) for n, x in (("above", above), ("below", below)) if x is not None}
+    for name, limit in given.items():
+        end = request.high if name == "above" else request.low
+        if limit == end or not request.low <= limit <= request.high:
+            fits = request.low < limit / 100 < request.high <= 1 < limit
+            raise InputError(
+                f"Whether a mean is {name} {limit:g} needs no labels, since scores run from "
+                f"{request.low:g} to {request.high:g}. Give a limit between those, in the units of "
+                "the ground score." + f" For {limit:g}%, write {limit / 100:g}." * fits
+            )
+    limits = Limits(**given)
+    if limits.above >= limits.below:
+        raise InputError(
+            f"No mean is both above {above:g} and below {below:g}. Give the smaller to --above."
+        )
+    return limits
+
+
+def _sides(limits: Limits, alternative: Alternative) -> Alternative:
+    one_sided: Alternative = "greater" if math.isfinite(limits.above) else "less"
+    sides = one_sided if len(limits.given) == 1 else "two-sided"
+    if alternative not in ("two-sided", sides):
+        raise InputError("A gate chooses its own sides. Leave out --alternative.")
+    return sides

@@ -101,12 +101,12 @@ class Pairing:
         )
 
 
-def pair_arms(study: Study) -> Pairing:
-    """Each pair has an equal share of the error rate.
+def pair_arms(study: Study, portion: float = 1.0) -> Pairing:
+    """Each pair has an equal share of this portion of the error rate.
 
     The unpaired ones put their shares together, to buy one interval for each arm among them.
     """
-    arms, share = study.table.arms, 1 / pair_count(study)
+    arms, share = study.table.arms, portion / pair_count(study)
     # Taking the arms by name keeps the order of the file from moving the result.
     places = list(combinations(sorted(range(len(arms)), key=lambda arm: arms[arm].name), 2))
     subjects: dict[Names, Subject] = {}

@@ -12,11 +12,12 @@ from cuinference.decisions.judge import point_estimate
 from cuinference.decisions.pairs import pair_count, paired_scores
 from cuinference.decisions.remarks import study_notes, study_warnings
 from cuinference.decisions.study import Study, check_margin, method_run, open_study
-from cuinference.decisions.views import Drawable, percent, size_for_rows, worded
+from cuinference.decisions.views import Drawable, size_for_rows
 from cuinference.display import Cell, Measured, Summary, counted, listed, number
 from cuinference.errors import InputError
 from cuinference.intervals.methods import MethodLike
 from cuinference.intervals.sample import Request
+from cuinference.intervals.wording import percent, worded
 from cuinference.kinds import Guarantee
 from cuinference.tables.read import TableSource
 from cuinference.tables.scores import ArmScores
@@ -60,7 +61,7 @@ class Plan(Drawable):
 
     def summaries(self) -> list[Summary]:
         if self.ground_cost is None:
-            return [worded(self.summary())]
+            return [worded(self.summary(), self.brief())]
         designs = Summary(
             f"The cheapest design from scratch, at {self.ground_cost:g} a label and "
             f"{self.coarse_cost:g} a coarse score",
@@ -72,7 +73,7 @@ class Plan(Drawable):
             ],
             self.notes,
         )
-        return [worded(replace(self.summary(), notes=())), designs]
+        return [worded(replace(self.summary(), notes=()), self.brief()), designs]
 
     def plot_size(self) -> tuple[float, float]:
         return size_for_rows(len(self.arms) + 1)

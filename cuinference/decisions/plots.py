@@ -47,6 +47,23 @@ def draw_comparison(axes: Axes, rows: Sequence[Row], level: str) -> None:
     _legend_above(axes)
 
 
+def draw_differences(axes: Axes, rows: Sequence[Row], level: str) -> None:
+    axes.axvline(0, color="black", linewidth=0.6)
+    _draw_rows(axes, rows)
+    axes.set_xlabel(f"Difference of means: {level} for all at once")
+
+
+def draw_gate(
+    axes: Axes, rows: Sequence[Row], verdicts: Sequence[str], limits: Sequence[float], what: str
+) -> None:
+    named = (r._replace(name=f"{r.name}: {v}") for r, v in zip(rows, verdicts, strict=True))
+    _draw_rows(axes, list(named))
+    for place, limit in enumerate(limits):
+        axes.axvline(limit, color=RED, linestyle="--", label=None if place else "the limit")
+    axes.set_xlabel(what)
+    _legend_above(axes)
+
+
 def draw_plan(axes: Axes, needs: Sequence[Need], half_width: float) -> None:
     names, labelled, labels, errors, plain = zip(*needs, strict=True)
     rows = np.arange(len(needs))

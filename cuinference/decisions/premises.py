@@ -8,6 +8,7 @@ from cuinference.intervals.premises import FALSE_ALARMS, out_of_order, selection
 from cuinference.kinds import Floats
 from cuinference.tables.scores import ArmScores, ScoreTable
 
+NO_ARM = "all"  # The name that a table with no arm column gives its one arm.
 _AT_RANDOM = "Label in a random order (cuinference order --ignore-labels)."
 
 
@@ -70,5 +71,5 @@ def _unlike(arm: ArmScores, trait: Floats | None, level: float) -> bool:
 
 
 def _about(suspects: Iterable[ArmScores], kind: Kind, template: str) -> list[Caution]:
-    names = listed(repr(arm.name) for arm in suspects)
+    names = listed("the table" if arm.name == NO_ARM else repr(arm.name) for arm in suspects)
     return [Caution(kind, template.format(names))] if names else []

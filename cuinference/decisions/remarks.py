@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from cuinference.cautions import Caution
-from cuinference.decisions import order as ordering
-from cuinference.decisions.premises import order_warnings, selection_warnings
+from cuinference.decisions.premises import NO_ARM, order_warnings, selection_warnings
+from cuinference.decisions.progress import gaps, next_checkpoint
 from cuinference.decisions.study import Study
-from cuinference.display import counted, listed
+from cuinference.display import listed
 from cuinference.intervals.sample import ASSUMED_RANGE, Ends
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ def study_warnings(study: Study, found: Mapping[str, Ends]) -> tuple[Caution, ..
         *study.table.warnings,
         *selection_warnings(study.counted_arms),
         *(order_warnings(study.table) if study.method.reads_in_order else []),
-        *(replace(c, text=f"For {names}: {c.text}") for c, names in by_interval.items()),
+        *(replace(c, text=_about(names, c.text)) for c, names in by_interval.items()),
     )
 
 
@@ -47,7 +47,7 @@ def study_notes(
         )
     notes += _looking(study) if looking else []
     by_interval = _grouped((name, ends.notes) for name, ends in found.items())
-    notes += [f"For {names}: {text}" for text, names in by_interval.items()]
+    notes += [_about(names, text) for text, names in by_interval.items()]
     notes += [*study.table.notes, *([ASSUMED_RANGE] if study.range_assumed else [])]
     return tuple(dict.fromkeys(notes))  # The table's notes repeat its warnings.
 
@@ -58,35 +58,22 @@ def _looking(study: Study) -> list[str]:
         repeated = any(arm.steady is not None for arm in study.table.arms)
         return [
             f"{premise}, labelled at random. You may look again whenever whole items are "
-            "appended to every arm. To fill in labels on rows already there, use --anytime.",
+            "appended to every arm. No arm or group may be added later. To fill in labels on "
+            "rows already there, use --anytime.",
             *[_ONE_ROW] * repeated,
         ]
     if not study.pool:
-        return [
-            f"{premise}, labelled at random. The guarantee is for one look: to label until "
-            "the answer is clear, use the order command and --order."
-        ]
-    arms = study.table.arms
-    depths = [ordering.labelled_depth(arm) for arm in arms]
-    ahead = sum(int(arm.labelled.sum()) for arm in arms) - sum(depths)
-    upcoming = [
-        point
-        for arm, depth in zip(arms, depths, strict=True)
-        for point in [p for p in ordering.checkpoints(len(arm.ground)) if p > depth][:1]
-    ]
-    notes = [
+        return [f"{premise}, labelled at random, in a number fixed beforehand."]
+    return [
         f"{premise}. Look as often as you like, as long as the pool, the order, the options "
-        "and the scores already entered stay the same."
+        "and the scores already entered stay the same.",
+        *gaps(study),
+        *next_checkpoint(study),
     ]
-    if upcoming:
-        points = listed((f"{point:,}" for point in sorted(set(upcoming))), 4)
-        notes.append(f"Labels count from fixed checkpoints. The next comes at {points} items.")
-    if ahead:
-        notes.append(
-            f"Not used yet: {counted(ahead, 'label')} beyond a gap in the order. Fill the gap. "
-            "If they are a random pilot, the order command puts them first: use --order."
-        )
-    return notes
+
+
+def _about(names: str, text: str) -> str:
+    return text if names == NO_ARM else f"For {names}: {text}"
 
 
 def _grouped(remarks: Iterable[tuple[str, tuple[T, ...]]]) -> dict[T, str]:

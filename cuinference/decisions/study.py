@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cuinference.arguments import whole
+from cuinference.arguments import finite, whole
 from cuinference.decisions import order as ordering
 from cuinference.errors import InputError
 from cuinference.intervals.mean import make_request
@@ -18,14 +18,21 @@ from cuinference.tables.scores import ArmScores, ScoreTable
 
 @dataclass(frozen=True)
 class Study:
-    """With `pool`, each arm's rows are in labelling order. `codes` number the items across arms."""
+    """`codes` number the items across arms.
+
+    With `pool`, each arm's rows are in labelling order, and `places` has each code's place in it.
+    """
 
     table: ScoreTable
     codes: list[Integers] | None
     method: Method
     request: Request
-    pool: bool
+    places: Integers | None
     range_assumed: bool
+
+    @property
+    def pool(self) -> bool:
+        return self.places is not None
 
     @property
     def growing(self) -> bool:
@@ -74,12 +81,15 @@ def open_study(
     alternative: Alternative = "two-sided",
     anytime: bool = False,
     order: "ordering.OrderSource | None" = None,
+    by: str | None = None,
 ) -> Study:
     """Read the table, and check every option once."""
-    pool, codes = anytime or order is not None, None
+    pool, codes, places = anytime or order is not None, None, None
     chosen, seed = method_run(method, pool=pool), whole("rng", rng, least=0)
     request = make_request((0, 1), confidence_level, alternative, seed, sd_ratio_bound)
-    scores = read_table(table)
+    scores = read_table(table, by=by)
+    if by is not None and scores.arms[0].groups is None:
+        raise InputError(f"{scores.name} was read with no groups. Give by={by!r} to read_table.")
     if not any(arm.labelled.any() for arm in scores.arms):
         raise InputError(
             f"{scores.name} has no ground score, and the judge's scores alone guarantee nothing. "
@@ -92,7 +102,8 @@ def open_study(
     if pool or scores.arms[0].items is not None:
         items, codes = ordering.item_codes(scores)
         if pool:
-            scores, codes = _in_order(scores, codes, ordering.positions(items, order, seed))
+            places = ordering.positions(items, order, seed)
+            scores, codes = _in_order(scores, codes, places)
         elif chosen.guarantee == "anytime":
             scores = replace(scores, arms=tuple(map(_steadily_judged, scores.arms)))
             ordered, _ = _in_order(scores, codes, ordering.positions(items, None, seed))
@@ -101,8 +112,17 @@ def open_study(
                     f"These labels were filled in along the labelling order, and {chosen.name} is "
                     "for files that only gain rows. Use --anytime or --order in place of --method."
                 )
+        else:
+            scores = replace(scores, arms=tuple(map(_judged_beside_labels, scores.arms)))
     request = replace(request, low=low, high=high)
-    return Study(scores, codes, chosen, request, pool, value_range is None and scores.binary)
+    return Study(scores, codes, chosen, request, places, value_range is None and scores.binary)
+
+
+def checked_tolerance(tolerance: float, study: Study) -> float:
+    if finite("tolerance", tolerance) < 0:
+        raise InputError(f"tolerance must be 0 or more, not {tolerance:g}.")
+    check_margin("tolerance", tolerance, study.request.high - study.request.low, study.request)
+    return float(tolerance)
 
 
 def check_margin(name: str, margin: float, limit: float, request: Request) -> None:
@@ -130,6 +150,11 @@ def method_run(method: MethodLike, *, pool: bool) -> Method:
 
 def _steadily_judged(arm: ArmScores) -> ArmScores:
     return arm if arm.steady is None else replace(arm, coarse=arm.steady)
+
+
+def _judged_beside_labels(arm: ArmScores) -> ArmScores:
+    """For one look alone, since a label that came later would change its item's coarse score."""
+    return arm if arm.beside is None else replace(arm, coarse=arm.beside)
 
 
 def _in_order(

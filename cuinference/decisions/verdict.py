@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from cuinference.cautions import Caution
 from cuinference.decisions.pairs import Difference, Names, Pairing
+from cuinference.display import listed
 from cuinference.intervals.sample import Ends
 
 # How many are tried. A simulation that reads only the intervals sets it to 0.
 OTHER_SEEDS = ContextVar("other_seeds", default=20)
-_NEAR = 0.3  # Of an interval's width: three times an end's standard deviation from seed to seed.
+NEAR = 0.3  # Of an interval's width: three times an end's standard deviation from seed to seed.
 
 
 def unbeaten(names: Sequence[str], leads: Mapping[tuple[str, str], float]) -> tuple[str, ...]:
@@ -52,7 +54,7 @@ def swayed_by_the_seed(
         for pair, d in first.items()
         if any(found[names].seeded for names in pairing.behind(pair))
         and any(
-            min(abs(lead), abs(lead + question.tolerance)) < _NEAR * (d.high - d.low)
+            min(abs(lead), abs(lead + question.tolerance)) < NEAR * (d.high - d.low)
             for lead in question.leads([d]).values()
         )
     ]
@@ -65,3 +67,11 @@ def swayed_by_the_seed(
         if swayed := (best ^ other_best) | (close ^ other_close):
             return sorted(swayed)
     return []
+
+
+def close_verdict(swayed: Sequence[str]) -> Caution:
+    return Caution(
+        "close-verdict",
+        f"The verdict on {listed(swayed, 4)} is too close to survive another seed. The guarantee "
+        "holds for a seed fixed beforehand, so do not try others: label more items to settle it.",
+    )

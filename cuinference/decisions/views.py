@@ -1,34 +1,24 @@
 """What the results here share: each one plots."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from cuinference.display import Result, Summary, Text
+from cuinference.display import Result, Summary
+from cuinference.intervals.wording import percent, worded
 from cuinference.kinds import Guarantee
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-NO_GUARANTEE = "No guarantee: see the warning. "
-_WORDS: dict[Text, str] = {
-    "n_ground": "labels",
-    "n_coarse_only": "coarse-only rows",
-    "extra_labels": "worth in extra labels",
-    "labels": "labels needed",
-    "more_labels": "still to label",
-    "labels_without_judge": "without the judge",
-}
-
 
 class Drawable(Result):
     """`summary` has JSON keys for headings, for CSV and DataFrames; `summaries` has words."""
 
     def summaries(self) -> Sequence[Summary]:
-        return [worded(self.summary())]
+        return [worded(self.summary(), self.brief())]
 
     @abstractmethod
     def draw(self, axes: "Axes") -> None:
@@ -45,29 +35,24 @@ class Drawable(Result):
         return figure
 
 
-def worded(summary: Summary) -> Summary:
-    """The table as people read it: headings in words, and no empty column."""
-    kept = [
-        index
-        for index, cells in enumerate(zip(*summary.rows, strict=True))
-        if not all(c is None or (isinstance(c, float) and math.isnan(c)) for c in cells)
-    ]
-    return replace(
-        summary,
-        columns=[_WORDS.get(summary.columns[index], summary.columns[index]) for index in kept],
-        rows=[[row[index] for index in kept] for row in summary.rows],
-    )
-
-
 def size_for_rows(rows: int) -> tuple[float, float]:
     """A figure with a line for each row."""
     return 7.0, min(1.3 + 0.26 * rows, 40.0)
 
 
-def percent(level: float) -> str:
-    return f"{100 * level:.10g}%"
-
-
 def promise(level: float, guarantee: Guarantee) -> str:
     """The level, for a plot, which may travel without its notes."""
     return percent(level) + " (no guarantee)" * (guarantee == "none")
+
+
+def which_way(lower_is_better: bool) -> str:
+    return f"{'Lower' if lower_is_better else 'Higher'} is better."
+
+
+def without_blank_groups(summary: Summary) -> Summary:
+    """A table has a column `group` only if its items are in groups."""
+    at = summary.columns.index("group")
+    if summary.rows[0][at] is not None:
+        return summary
+    rows = [[*row[:at], *row[at + 1 :]] for row in summary.rows]
+    return replace(summary, columns=[c for c in summary.columns if c != "group"], rows=rows)

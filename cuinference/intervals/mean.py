@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cuinference.arguments import choose, positive, probability, whole
-from cuinference.cautions import Caution, announce, guarantee_in_words, what_stands
-from cuinference.display import Result, Summary
+from cuinference.cautions import Caution, announce, what_stands
+from cuinference.display import Brief, Result, Summary
 from cuinference.errors import InputError
-from cuinference.intervals import premises
+from cuinference.intervals import premises, wording
 from cuinference.intervals.methods import Method, MethodLike, find_method
 from cuinference.intervals.sample import (
     ASSUMED_RANGE,
@@ -63,12 +63,19 @@ class Interval(Result):
     def summary(self) -> Summary:
         worth = None if self.extra_labels is None else round(self.extra_labels)
         return Summary(
-            f"{100 * self.confidence_level:g}% interval for the mean, by {self.method} "
-            f"({guarantee_in_words(self.guarantee, self.range_assumed)})",
+            wording.title("The mean", "{} interval", self),
             ["estimate", "low", "high", "labels", "coarse-only rows", "worth in extra labels"],
             [[self.estimate, self.low, self.high, self.n_ground, self.n_coarse_only, worth]],
             self.notes,
         )
+
+    def summaries(self) -> list[Summary]:
+        return [wording.worded(self.summary(), self.brief())]
+
+    def brief(self) -> Brief:
+        claim = f"The mean is {wording.extent(self.low, self.high, self.alternative)}"
+        terms = wording.terms(self, self.n_coarse_only > 0, self.extra_labels is not None)
+        return Brief(wording.answer(self, claim), terms=terms)
 
 
 def mean_interval(

@@ -59,8 +59,8 @@ def test_a_contradicted_premise_leaves_no_guarantee(work, kind):
     assert kind in kinds(result)
     assert result.guarantee == result.to_dict()["guarantee"] == "none"
     assert result.notes[0] == f"Warning: {result.warnings[0].text}"
-    assert "(guarantee: none)" in " ".join(str(result).split())
-    assert "(guarantee: none)" in result._repr_html_()
+    assert str(result).startswith("No guarantee")
+    assert "(no guarantee)" in result._repr_html_()
     assert raised[0].filename == __file__
     if hasattr(result, "plot"):
         assert "no guarantee" in result.plot().axes[0].get_xlabel()

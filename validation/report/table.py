@@ -10,9 +10,10 @@ from cuinference.decisions.comparison import Comparison, compare
 from cuinference.decisions.order import OrderSource
 from cuinference.decisions.pairs import MAX_COMPARED_ARMS
 from cuinference.decisions.planning import FEWEST_PILOT_LABELS, Plan, plan
-from cuinference.decisions.views import NO_GUARANTEE, Drawable, percent
+from cuinference.decisions.views import Drawable
 from cuinference.display import Result, Summary, Text, number
 from cuinference.errors import PremiseWarning
+from cuinference.intervals.wording import NO_GUARANTEE, percent
 from cuinference.tables.scores import ScoreTable
 from validation.documents.model import Block, Bullets, Paragraph, Plot, Section
 

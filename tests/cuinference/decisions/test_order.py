@@ -75,7 +75,7 @@ def test_the_seeds_order_needs_no_file_and_the_whole_pools_judge_helps(scores):
     result = compare(frame, anytime=True, rng=4)
     assert result.pairs == compare(frame[::-1], order=order, rng=4).pairs
     assert (result.guarantee, result.best, result.pairs[0].n_ground) == ("anytime", ("b",), 400)
-    assert any("next comes at 500" in note for note in result.notes)
+    assert any("down to position 500" in note for note in result.notes)
     (judged,) = result.pairs
     (plain,) = compare(frame.drop(columns="coarse"), anytime=True, rng=4).pairs
     assert judged.high - judged.low < 0.85 * (plain.high - plain.low)
@@ -88,7 +88,13 @@ def test_labels_beyond_a_gap_wait_and_arms_have_their_own_depths(scores):
     frame.loc[(frame.arm == "b") & (frame["item"] == order.items[55]), "ground"] = np.nan
     result = arm_intervals(frame, order=order)
     assert [arm.n_ground for arm in result.arms] == [100, 50]
-    assert any("44 labels beyond a gap" in note for note in result.notes)
+    gap = (
+        f"Label item {order.items[55]!r} for b, at position 56 of the order. Until then, 44 labels "
+        "beyond that gap cannot be used."
+    )
+    assert result.brief().next_steps[0] == gap
+    assert "down to position 120" in result.brief().next_steps[1]
+    assert gap in compare(frame, order=order).notes
     assert compare(frame, order=order).pairs[0].n_ground == 50
 
 
