@@ -1,3 +1,4 @@
+import functools
 import io
 
 import pytest
@@ -20,9 +21,10 @@ def installed(monkeypatch):
     """The machine's fonts, which are none at first."""
     files = []
     monkeypatch.setattr(fonts, "_installed", lambda: files)
-    yield files
-    fonts._file_with.cache_clear()
-    fonts.tell_of_lacking.cache_clear()
+    for name in ("_file_with", "tell_of_lacking"):
+        monkeypatch.setattr(fonts, name, functools.cache(getattr(fonts, name).__wrapped__))
+    monkeypatch.setattr("cuinference.plotting.tell_of_lacking", fonts.tell_of_lacking)
+    return files
 
 
 def one_glyph_font():
