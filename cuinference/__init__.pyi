@@ -1,4 +1,5 @@
 from . import coupled, inequalities, multifidelity
+from .audit.audit import Audit
 from .coupled.algorithm import Algorithm
 from .coupled.arms import ClippedGaussianArm, FiniteArm, MomentsArm, PlainArm
 from .coupled.instance import CoupledInstance
@@ -23,6 +24,7 @@ __version__: str
 
 __all__ = [
     "Algorithm",
+    "Audit",
     "BestArmSearch",
     "CheckFailedError",
     "ClippedGaussianArm",
