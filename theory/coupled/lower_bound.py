@@ -10,6 +10,7 @@ Q, the arm's rival, reweights P's outcomes and may add some with the top ground 
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -68,9 +69,10 @@ def nearest_rival(arm: FiniteArm, mean: float, high: float) -> Rival:
     coarse = np.bincount(groups, p).astype(float)
     problem = _Problem(p, shortfalls, groups, coarse, float(arm.ground_fraction))
 
+    @cache
     def excess(tilt: float) -> float:
-        """The slope of the Lagrange dual, which is concave."""
-        return float(problem.reweighted(tilt) @ shortfalls - 1) / (1 - tilt)
+        """It has the sign of the Lagrange dual's slope, and so changes sign once."""
+        return float(problem.reweighted(tilt) @ shortfalls - 1)
 
     if excess(0.0) <= 0:  # The gap is lost in rounding.
         return Rival(outcomes, p, np.zeros_like(problem.coarse), 0.0)
@@ -125,7 +127,7 @@ class _Problem:
             slope = np.bincount(self.groups, given * inverse**2) * harmonic**2
             step = (alpha * (1 - tilt - t) - (1 - alpha) * harmonic) / (alpha + (1 - alpha) * slope)
             t += np.maximum(step, 0)
-            if (step <= 1e-9 * t).all():  # The error is now about the square of that.
+            if (step <= 1e-8 * t).all():  # The error is now about the square of that.
                 break
         return t
 
