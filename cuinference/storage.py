@@ -91,8 +91,13 @@ def load_results(path: str | os.PathLike[str]) -> dict[str, Any]:
     return from_json(read_bytes(path))
 
 
-def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
-    """A symbolic link stays a link, and the file that is replaced passes on its permissions."""
+def write_atomically(
+    path: str | os.PathLike[str], content: str | bytes, *, durable: bool = False
+) -> None:
+    """A symbolic link stays a link, and the file that is replaced passes on its permissions.
+
+    `durable` content reaches the disk before it replaces the old, in case the power fails.
+    """
     data = content.encode() if isinstance(content, str) else content
     target = Path(os.path.realpath(path))
     try:
@@ -102,20 +107,23 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
         except FileNotFoundError:
             mode = None
         if mode is None or stat.S_ISREG(mode):
-            _replace(target, data, mode)
+            _replace(target, data, mode, durable)
         else:  # A device or a pipe, which a file must not take the place of.
             Path(path).write_bytes(data)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _replace(target: Path, data: bytes, mode: int | None) -> None:
+def _replace(target: Path, data: bytes, mode: int | None, durable: bool) -> None:
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:
             if mode is not None:
                 draft.chmod(stat.S_IMODE(mode))
             file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,6 +1,8 @@
 """The fewest labels to a guaranteed decision about one benchmark."""
 
+import os
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from cuinference.audit.evidence.ledger import Ledger
 from cuinference.audit.evidence.rounds import Round
 from cuinference.audit.question import Question
 from cuinference.audit.result import AuditResult
+from cuinference.audit.state import StateFile
 from cuinference.audit.status import describe
 from cuinference.audit.table import Benchmark, read_benchmark
 from cuinference.errors import InputError
@@ -60,6 +63,7 @@ class Audit:
         ledger = Ledger(goal, self.question.to_unit(benchmark.ground), benchmark.same)
         self._course = Course(ledger, benchmark.coarse, _as_seed(rng))
         self._answers = Answers()
+        self._file = StateFile()
 
     def ask(self, n: int = 20, *, repeat: bool = True) -> pd.DataFrame:
         """At most `n` cells to label, as the columns arm and item. None once the audit is done.
@@ -86,6 +90,18 @@ class Audit:
 
     def result(self) -> AuditResult:
         return describe(self.benchmark, self.question, self._course, self._answers)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file that the `audit` commands keep. Another writer's labels are never lost."""
+        self._file.save(Path(path), self.benchmark, self.to_state())
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], table: Any = None, **table_options: Any) -> "Audit":
+        """Resume from a file. Give the `table` if it has moved, or was a DataFrame."""
+        file = StateFile()
+        audit = cls.from_state(*file.open(Path(path), table, **table_options))
+        audit._file = file
+        return audit
 
     def to_state(self) -> dict[str, Any]:
         """Plain JSON values. With the table, they fix the verdict, whatever the strategy."""

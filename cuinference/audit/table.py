@@ -28,9 +28,9 @@ class Benchmark:
     `coarse` is by judge, arm and item, and `ground` by arm and item, with NaN for a gap. `same`
     gives, for each cell, the first arm that has the identical output on that item.
 
-    A cell's number is `item * len(arms) + arm`. From such numbers, `text` gives the columns that a
-    worklist shows. `source` and `options` read the table again. `extremes` and `binary` describe
-    the labels before any were averaged.
+    `text` gives the columns that a worklist shows, for cells numbered item by item, as `numbers`
+    does, and `hidden` names those left out. `source` and `options` read the table again. `extremes`
+    and `binary` describe the labels before any were averaged.
     """
 
     arms: tuple[str, ...]
@@ -45,6 +45,7 @@ class Benchmark:
     extremes: tuple[float, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     text: Callable[[Integers], pa.Table] | None = None
+    hidden: tuple[str, ...] = ()
     source: Any = None
     options: Mapping[str, Any] = field(default_factory=dict)
 
@@ -58,6 +59,10 @@ class Benchmark:
     def locate(self, arms: Iterable[object], items: Iterable[object]) -> tuple[Integers, Integers]:
         """The places of these arms and of these items."""
         return self._places("arm", self.arms, arms), self._places("item", self.items, items)
+
+    def numbers(self, cells: pd.DataFrame) -> Integers:
+        arms, items = self.locate(cells["arm"], cells["item"])
+        return items * len(self.arms) + arms
 
     def _places(self, role: str, known: Any, given: Iterable[object]) -> Integers:
         known, names = np.asarray(known, dtype=object), np.array([*map(as_name, given)], object)
@@ -90,7 +95,7 @@ def read_benchmark(
         return table
     _check_options(table, options)
     judges = _as_list(coarse)
-    first, *further = judges or [None]
+    first, further = next(iter(judges), None), judges[1:]
     reading = reading_of(**options, coarse=first, judges=further, keep=show != [] or bool(same))
     named = [role for role in ("arm", "ground") if options.get(role) and labels is None]
     rows = read_rows(table, reading, ["item", *named, *reading.scores[1 : 1 + len(judges)]])
@@ -99,14 +104,15 @@ def read_benchmark(
     scores = np.array([grid.means(rows.frame[role]) for role in roles]).reshape(-1, *grid.shape)
     ground, ratings = grid.means(_ratings(rows)), _ratings(rows)
     if labels is not None:
-        more = read_rows(labels, reading_of(**options | {"sheet": None}), ["ground", "item"])
+        own = {name: value for name, value in options.items() if name != "sheet"}
+        more = read_rows(labels, reading_of(**own), ["ground", "item"])
         ground, ratings = _joined(ground, grid, rows, more), np.append(ratings, _ratings(more))
     ratings = ratings[~np.isnan(ratings)]
     texts = Texts.of(rows, grid.arms, grid.cells)
     twins = None if same is None else _twins(texts.codes(same), grid)
     if twins is not None:
         ground = _shared(ground, twins, rows.notes)
-    shown = texts.fit_to_show(rows.frame[roles]) if show is None else _as_list(show)
+    shown, hidden = texts.sort_out(rows.frame[roles]) if show is None else (_as_list(show), [])
     own = {"coarse": judges, "same": same, "common_items": common_items, "labels": labels}
     given = {name: value for name, value in own.items() if value is not None}
     return Benchmark(
@@ -117,6 +123,7 @@ def read_benchmark(
         ground,
         twins,
         text=texts.by_cell(shown).take if shown else None,
+        hidden=tuple(hidden),
         notes=tuple(rows.notes),
         name=rows.name,
         binary=bool(np.isin(ratings, [0, 1]).all()),
@@ -182,7 +189,7 @@ class _Grid:
             )
         counts = np.bincount(item * len(arms) + arm, minlength=len(arms) * len(items))
         counts = counts.reshape(len(items), len(arms))
-        whole = counts.all(axis=1)
+        whole = counts.min(axis=1) > 0
         if not whole.all():
             rows.notes.append(_missing_cells(rows.name, counts == 0, arms, items, common_items))
         if repeated := int((counts[whole] > 1).sum()):

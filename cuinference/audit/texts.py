@@ -1,7 +1,7 @@
 """The table's other columns: which of them a worklist shows, and their text for each cell.
 
 A labeller who sees a judge's opinion leans towards it. Which columns would give it away is a
-heuristic, so a note says what is left out, and the user may choose.
+heuristic, so the user is told what is left out, and may choose.
 """
 
 import re
@@ -43,7 +43,6 @@ class Texts:
     name: str
     columns: dict[str, "pd.Series[Any]"]
     cells: Integers
-    notes: list[str]
 
     @classmethod
     def of(cls, rows: Rows, arms: Names, cells: Integers) -> "Texts":
@@ -54,7 +53,7 @@ class Texts:
             columns[heading] = column
         if len(arms) > 1 and "arm" in rows.frame:
             _stack(columns, arms, np.asarray(rows.frame["arm"]))
-        return cls(rows.name, columns, cells, rows.notes)
+        return cls(rows.name, columns, cells)
 
     def codes(self, heading: str) -> Integers:
         """For each row, a number that equal texts share, or -1 where there is none."""
@@ -62,20 +61,17 @@ class Texts:
         codes: Integers = pd.factorize(text.mask(text == ""))[0]
         return codes
 
-    def fit_to_show(self, judges: pd.DataFrame) -> list[str]:
+    def sort_out(self, judges: pd.DataFrame) -> tuple[list[str], list[str]]:
+        """The headings to show, and those to hide. An empty column is neither."""
         rows = np.random.default_rng(0).permutation(len(judges))[:_SAMPLE]
-        shown, hidden = [], []
+        shown: list[str] = []
+        hidden: list[str] = []
         for heading, column in self.columns.items():
             sample = as_text(column.iloc[rows]).str.strip().reset_index(drop=True)
             if (sample != "").any() or (as_text(column) != "").any():
                 telling = _tells(heading, sample, judges.iloc[rows].reset_index(drop=True))
                 (hidden if telling else shown).append(heading)
-        if hidden:
-            self.notes.append(
-                f"Worklists leave out {listed(map(repr, hidden))}, which may give a judge's "
-                "opinion away. --show chooses the columns, and --coarse names each judge."
-            )
-        return shown
+        return shown, hidden
 
     def by_cell(self, headings: Sequence[str]) -> pa.Table:
         """One row for each cell, in order. A cell of several rows gets each of their texts."""

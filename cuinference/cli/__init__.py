@@ -12,6 +12,7 @@ import typer
 
 import cuinference
 from cuinference.cli import (
+    audit,
     bounds,
     compare,
     coverage,
@@ -36,9 +37,10 @@ from cuinference.errors import CheckFailedError, InputError
 
 __all__: list[str] = []
 
+_CHOOSE = "Choose a model from a table of scores"
 _JOBS: dict[str, list[Callable[..., None]]] = {
     "Start here": [report.report, examples.examples],
-    "Choose a model from a table of scores": [
+    _CHOOSE: [
         compare.compare,
         interval.interval,
         plan.plan,
@@ -69,6 +71,10 @@ for _command, _job in COMMANDS.items():
     _settings = {"ignore_unknown_options": _command is prove.prove}
     _register = app.command(cls=Command, context_settings=_settings, rich_help_panel=_job)
     _register(with_option_groups(_command))
+_audit = typer.Typer(cls=Group, no_args_is_help=True, help=audit.HELP)
+for _name, _command in audit.STEPS.items():
+    _audit.command(_name, cls=Command)(with_option_groups(_command))
+app.add_typer(_audit, name="audit", rich_help_panel=_CHOOSE)
 
 
 def _print_version(asked: bool) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from cuinference.arguments import choose
 from cuinference.display import Summary
 from cuinference.errors import InputError
+from validation.benchmarks.audit_commands import audit_commands
 from validation.benchmarks.certificates import certificate_speed
 from validation.benchmarks.coverage import coverage_speed, experiment_speed
 from validation.benchmarks.elimination import elimination_speed
@@ -37,6 +38,7 @@ BENCHMARKS: dict[str, Callable[[Setting], Sequence[Summary]]] = {
     "coverage": _coverage,
     "certificates": certificate_speed,
     "prover": prover_reach,
+    "audit-commands": audit_commands,
     "workers": worker_speed,
     "reproduce": reproduction_speed,
 }

@@ -1,0 +1,162 @@
+"""The loop at a terminal. Each step opens the state, does one thing, and saves it."""
+
+import hashlib
+import itertools
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cuinference.arguments import whole
+from cuinference.audit.audit import Audit
+from cuinference.audit.progress import Added, Asked, Started, Status
+from cuinference.audit.returned import Returned, read_returned
+from cuinference.audit.state import StateFile, locked
+from cuinference.audit.worklist import check_format, worklist
+from cuinference.errors import InputError
+from cuinference.storage import read_bytes, write_atomically
+from cuinference.tables.sources import files_of
+
+BATCH = 20
+_INHERITED = ("words", "dash")  # What the table's labels meant, a worklist's mean too.
+
+
+@dataclass(frozen=True)
+class Desk:
+    """`table` says where the table is, if it has moved."""
+
+    state: Path
+    table: Any = None
+
+    def start(self, options: Mapping[str, Any], settings: Mapping[str, Any]) -> Started:
+        """`options` read the table, and `settings` are the question and the seed."""
+        if os.path.lexists(self.state):
+            raise InputError(
+                f"{self.state} exists. Go on with it by `audit next`, or give another --state."
+            )
+        for source in filter(None, [self.table, options.get("labels")]):
+            _refuse_pipe(source)
+        file = StateFile()
+        audit = Audit(file.table(self.state, self.table, options), **settings)
+        file.save(self.state, audit.benchmark, audit.to_state())
+        return Started(self.state, audit.result(), audit.benchmark)
+
+    def next(self, out: Path | None, size: int | None, *, new: bool, show: Sequence[str]) -> Asked:
+        """The draws are saved before the worklist is written, so that none can be unknown."""
+        if out is not None:
+            check_format(out)
+        if size is not None:
+            whole("--size", size)
+        with self._locked():
+            audit, file = self._open(**({"show": list(show)} if show else {}))
+            before = 0 if new else len(audit.pending())
+            asked = audit.ask(max(BATCH, before) if size is None else size, repeat=not new)
+            if asked.empty:
+                file.save(self.state, audit.benchmark, audit.to_state())
+                return Asked(self.state, audit.result())
+            out, cells = self._place(out, audit, file, new=new), audit.benchmark.numbers(asked)
+            content = worklist(out, audit.benchmark, cells, file.worklists.salt)
+            if _digest(content) not in file.worklists.blank:
+                file.worklists.blank.append(_digest(content))
+            file.save(self.state, audit.benchmark, audit.to_state())
+            write_atomically(out, content)
+        again = min(before, len(asked))
+        return Asked(self.state, audit.result(), out, len(asked), again)
+
+    def add(self, sources: Sequence[str], options: Mapping[str, Any], *, correct: bool) -> Added:
+        """All of the files, or none of them."""
+        with self._locked():
+            audit, file = self._open()
+            returned, added = [_read(source, audit, file, options) for source in sources], 0
+            for own in returned:
+                try:
+                    added += audit.tell(own.labels, correct=correct)
+                except InputError as error:
+                    raise InputError(f"{own.name}: {error} Nothing was added.") from None
+            file.save(self.state, audit.benchmark, audit.to_state())
+        return Added(self.state, audit.result(), returned, added)
+
+    def status(self) -> Status:
+        """It needs no lock, since the state is replaced whole."""
+        return Status(self.state, self._open()[0].result())
+
+    def _locked(self) -> AbstractContextManager[None]:
+        self._check_begun()
+        return locked(self.state)
+
+    def _check_begun(self) -> None:
+        if not os.path.lexists(self.state):
+            raise InputError(
+                f"There is no audit in {self.state}. Begin one with `cuinference audit start "
+                "TABLE`, or name its file with --state."
+            )
+
+    def _open(self, **options: Any) -> tuple[Audit, StateFile]:
+        self._check_begun()
+        if self.table is not None:
+            _refuse_pipe(self.table)
+        benchmark, state = (file := StateFile()).open(self.state, self.table, **options)
+        return Audit.from_state(benchmark, state), file
+
+    def _place(self, out: Path | None, audit: Audit, file: StateFile, *, new: bool) -> Path:
+        """Where the worklist goes. No file is replaced that holds anything of a person's."""
+        stem = self.state.with_name(f"{self.state.stem}-worklist")
+        names = (Path(f"{stem}-{number}.csv") for number in itertools.count(1))
+        last = out or [next(names), *itertools.takewhile(os.path.lexists, names)][-1]
+        if not os.path.lexists(last):
+            return last
+        untouched = last.is_file() and _digest(read_bytes(last)) in file.worklists.blank
+        if untouched and not new:
+            return last
+        found = None if new or not last.is_file() else _readable(last, audit, file)
+        if found is not None and _has_news(found, audit):
+            raise InputError(
+                f"{last} has labels that the audit lacks. Take them with `audit add`, or give "
+                "another --out."
+            )
+        if out is None:
+            return Path(f"{stem}-{int(last.stem.rpartition('-')[2]) + 1}.csv")
+        if found is None or found.blank or found.annotated or found.labels.empty:
+            raise InputError(
+                f"{out} exists, and may hold somebody's work. Move it, or give another --out."
+            )
+        return out
+
+
+def _refuse_pipe(source: Any) -> None:
+    if source == "-" or (
+        isinstance(source, str) and Path(source).exists() and not files_of(source)
+    ):
+        raise InputError(
+            f"Each step of an audit reads the table again, so it must be a file, and {source!r} "
+            "is not."
+        )
+
+
+def _read(source: Any, audit: Audit, file: StateFile, options: Mapping[str, Any]) -> Returned:
+    kept = {name: v for name, v in audit.benchmark.options.items() if name in _INHERITED}
+    value_range = audit.question.value_range
+    return read_returned(
+        source, audit.benchmark, value_range, file.worklists.salt, {**kept, **options}
+    )
+
+
+def _readable(path: Path, audit: Audit, file: StateFile) -> Returned | None:
+    try:
+        return _read(path, audit, file, {})
+    except InputError:
+        return None
+
+
+def _has_news(found: Returned, audit: Audit) -> bool:
+    """If it has, the audit is changed, and must not be saved."""
+    try:
+        return audit.tell(found.labels) > 0
+    except InputError:
+        return True
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
