@@ -61,10 +61,10 @@ class MultiFidelityProblem(Problem):
         """What the model asks of one entry, in words that hold for every value that fails."""
         instance, name = self.instance, f"{field}[{m}]"
         if field == "costs":
-            low, high = [0, *instance.costs, math.inf][m : m + 3 : 2]
+            low, high = [0, *instance.costs.tolist(), math.inf][m : m + 3 : 2]
             asked = f"above {low:.6g}" + f" and below {high:.6g}" * (high < math.inf)
             return f"Costs must rise with the fidelity, so {name} must be {asked}."
-        high, low = [math.inf, *instance.bias_bounds][m : m + 3 : 2]
+        high, low = [math.inf, *instance.bias_bounds.tolist()][m : m + 3 : 2]
         bias = abs(instance.means[:, m] - instance.true_means).max()
         asked = f"at least the largest true bias there, {bias:.6g}"
         if bias <= low:

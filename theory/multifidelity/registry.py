@@ -40,11 +40,19 @@ def _tight(problem: MultiFidelityProblem) -> float:
     instance = _with_one_best(problem)
     if instance.means.size > tight.MOST_MEANS:
         raise NotApplicableError(f"C* is left out: it takes at most {tight.MOST_MEANS:,} means.")
-    return tight_solution(instance).value
+    return _quick(instance) if problem.quick else tight_solution(instance).value
+
+
+@functools.lru_cache(maxsize=2)
+def _quick(instance: MultiFidelityInstance, first: int = 0) -> float:
+    """C* with the fidelities from `first` on."""
+    kept = instance.means[:, first:], instance.bias_bounds[first:], instance.costs[first:]
+    return tight.quick_complexity(*kept, instance.variance)
 
 
 def _top(problem: MultiFidelityProblem) -> float:
-    return tight.top_fidelity_complexity(_with_one_best(problem))
+    instance = _with_one_best(problem)
+    return _quick(instance, -1) if problem.quick else tight.top_fidelity_complexity(instance)
 
 
 def _least_cost(

@@ -23,6 +23,7 @@ import numpy as np
 from cuinference.errors import InputError
 from cuinference.kinds import Floats, Integers
 from cuinference.multifidelity.instance import MultiFidelityInstance
+from theory.multifidelity.newton import least_cost
 
 RELATIVE_GAP = 1e-12
 MOST_CUTS = 400
@@ -58,6 +59,16 @@ def top_fidelity_complexity(instance: MultiFidelityInstance) -> float:
     """C* for an algorithm that uses the top fidelity alone."""
     means, costs = instance.means[:, -1:], instance.costs[-1:]
     return _solve(means, np.zeros(1), costs, instance.variance).value
+
+
+def quick_complexity(means: Floats, bias_bounds: Floats, costs: Floats, variance: float) -> float:
+    """C* from below, to nine digits in place of twelve, in a small part of the time."""
+    best = int(np.argmax(means[:, -1]))
+    centred = means - means[best, -1]
+    ceilings = np.delete(centred, best, axis=0) + bias_bounds
+    if found := least_cost(centred[best] - bias_bounds, ceilings, costs):
+        return 2 * variance * found
+    return _solve(means, bias_bounds, costs, variance).value
 
 
 @dataclass(frozen=True)
