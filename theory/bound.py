@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
+from cuinference.display import listed, number
 from cuinference.errors import InputError
 from cuinference.kinds import Floats, Guarantee
+from theory.search import Ladder
 
 P = TypeVar("P", bound="Problem")
 
@@ -50,6 +52,13 @@ class Bound(Generic[P]):
     def is_users(self) -> bool:
         return self.guarantee == "none"
 
+    @property
+    def heading(self) -> str:
+        """Its name in a table."""
+        if not self.is_users:
+            return self.title
+        return f"{self.id}: your {self.kind} bound, unproved"
+
     def at(self, problem: P) -> float | None:
         """Its value, or None where it does not apply."""
         return evaluate([self], problem).values[self.id]
@@ -76,7 +85,21 @@ def evaluate(bounds: Iterable[Bound[P]], problem: P) -> Evaluated:
 
 def shared_notes(bounds: Iterable[Bound[P]]) -> list[str]:
     """Their notes, each once."""
-    return list(dict.fromkeys(bound.note for bound in bounds if bound.note))
+    notes = (_users_note(bound) if bound.is_users else bound.note for bound in bounds)
+    return list(dict.fromkeys(filter(None, notes)))
+
+
+def own_finding(bound: Bound[P], value: float | None) -> str:
+    found = "does not apply here" if value is None else f"is {number(value)}"
+    return f"Your {bound.kind} bound {bound.id}, which is unproved, {found}."
+
+
+def _users_note(bound: Bound[P]) -> str:
+    what = "the mean" if bound.on_average else "with probability 1 − δ each run"
+    return (
+        f"{bound.id} is {bound.title}. It is yours, and nothing here proves it. It is taken to "
+        f"bound {what} of {listed(bound.covers) or 'any algorithm'}."
+    )
 
 
 class Quantities(NamedTuple):
@@ -86,11 +109,36 @@ class Quantities(NamedTuple):
     by_arm: frozenset[str]
     by_fidelity: frozenset[str] = frozenset()
 
+    def require(self, names: Iterable[str], user: str) -> None:
+        for name in names:
+            if name not in self.values:
+                kinds = {
+                    "The numbers are": self.values.keys() - self.by_arm - self.by_fidelity,
+                    "For each arm there are": self.by_arm,
+                    "For each fidelity there are": self.by_fidelity,
+                }
+                known = (f"{kind}: {', '.join(sorted(of))}." for kind, of in kinds.items() if of)
+                raise InputError(f"{user} names {name!r}, which is unknown. {' '.join(known)}")
+
 
 class Problem(ABC):
     """An instance with all else that its bounds depend on."""
 
     measure: ClassVar[str]  # What its bounds are on.
+    terms: ClassVar[Mapping[str, str]]  # The words that a reader of them needs.
+
+    @property
+    @abstractmethod
+    def most_points(self) -> int:
+        """At how many values all our bounds can be worked out in a minute or so."""
+
+    @abstractmethod
+    def ladders(self) -> Mapping[str, Ladder | None]:
+        """What can be inverted, and where to search. None stands for the bound's own value."""
+
+    @abstractmethod
+    def describe(self, but: str = "") -> str:
+        """Its parameters in words, leaving one out."""
 
     @abstractmethod
     def parameters(self) -> Sequence[str]:

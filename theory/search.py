@@ -19,6 +19,9 @@ class Ladder:
     high: float
     whole: bool = False
 
+    def __len__(self) -> int:
+        return _place(self.high) - _place(self.low) + 1
+
     def least(self, holds: Callable[[float], bool], *, monotone: bool) -> float | None:
         """The first rung at which the condition holds. Each is tried, unless it is `monotone`.
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from theory.bound import Bound
 from validation.engine import Engine
 
 A = TypeVar("A", bound=Any)  # Either model's `Algorithm`: a dataclass with a `name`.
@@ -25,6 +26,7 @@ class RunOptions:
     seed: int = 0
     engine: Engine | None = None
     skip_checks: bool = False
+    own_bounds: tuple[Bound[Any], ...] = ()
 
 
 def distinct(algorithms: Iterable[A]) -> list[A]:

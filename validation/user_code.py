@@ -73,10 +73,19 @@ def load_function(target: str) -> Callable[..., Any]:
 
 def load_algorithms(given: Any) -> list[Any]:
     """One algorithm of either model or several, with each `FILE.py:NAME` replaced by its value."""
+    return _load_each(given, _load_algorithm)
+
+
+def load_bounds(given: Any) -> list[Any]:
+    """One bound of a user's or several, with each `FILE.py:NAME` replaced by its value."""
+    return _load_each(given, load_object)
+
+
+def _load_each(given: Any, load: Callable[[str], Any]) -> list[Any]:
     several = isinstance(given, Iterable) and not isinstance(given, str)
     listed = list(given) if several else [] if given is None else [given]
     files = [each for each in listed if isinstance(each, str) and names_a_file(each)]
-    loaded = {target: _load_algorithm(target) for target in dict.fromkeys(files)}
+    loaded = {target: load(target) for target in dict.fromkeys(files)}
     return [loaded.get(each, each) if isinstance(each, str) else each for each in listed]
 
 

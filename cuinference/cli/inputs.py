@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 INPUT_HELP = "A table of scores, an instance file (.toml), or a name from `cuinference examples`."
 InputArgument = Annotated[str, Argument(metavar="INPUT", help=INPUT_HELP)]
+_OWN_PANEL = "Your own bound"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,50 @@ class BanditOptions:
         given = asdict(problem) | asdict(self)
         del given["ground_fraction"]
         return {"algorithms": given.pop("algorithm"), **given}
+
+
+@dataclass(frozen=True)
+class OwnBoundOptions:
+    bound: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FORMULA",
+            help="As in 'sum(8*log(horizon)/gap)', 'NAME <= ...', 'NAME >= ...' for a lower bound, "
+            "or FILE.py:NAME. Repeatable.",
+            rich_help_panel=_OWN_PANEL,
+        ),
+    ] = None
+    covers: Annotated[
+        list[str] | None,
+        Option(
+            metavar="ALGORITHM",
+            help="An algorithm that it holds for. Repeatable. Default: every one.",
+            rich_help_panel=_OWN_PANEL,
+        ),
+    ] = None
+    on_average: Annotated[
+        bool,
+        Option(
+            "--on-average",
+            help="It bounds the mean cost, and not each run's with probability 1 − δ.",
+            rich_help_panel=_OWN_PANEL,
+        ),
+    ] = False
+
+    def load(self) -> list[Any]:
+        if not self.bound:
+            if self.covers or self.on_average:
+                raise InputError(
+                    "--covers and --on-average describe a bound. Give it with --bound."
+                )
+            return []
+        from theory.bounds.own import own_bound
+        from validation.user_code import load_bounds
+
+        return [
+            own_bound(each, covers=self.covers or (), on_average=self.on_average)
+            for each in load_bounds(self.bound)
+        ]
 
 
 def load_input(

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -37,6 +37,12 @@ class Arm(ABC):
             self._check()
         except InputError as error:
             raise InputError(f"Arm {self.name!r}: {error}") from None
+
+    def with_ground_fraction(self, ground_fraction: Fraction) -> Self:
+        """A copy that keeps its moments, which can take an integral to work out."""
+        arm = replace(self, ground_fraction=ground_fraction)
+        vars(arm).update({key: vars(self)[key] for key in vars(self).keys() & {"moments"}})
+        return arm
 
     def _set(self, field: str, value: object) -> None:
         object.__setattr__(self, field, value)

@@ -101,7 +101,7 @@ class CoupledInstance:
     def with_ground_fraction(self, ground_fraction: FractionLike) -> "CoupledInstance":
         """The same instance with one ground fraction for every arm."""
         fraction = exact_fraction(ground_fraction)
-        return replace(self, arms=tuple(replace(a, ground_fraction=fraction) for a in self.arms))
+        return replace(self, arms=tuple(arm.with_ground_fraction(fraction) for arm in self.arms))
 
     def revised(
         self,

@@ -4,16 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from cuinference.coupled.feedback import DEFAULT_HORIZON
 from cuinference.coupled.instance import CoupledInstance
-from cuinference.display import Cell, Result, Summary, number
+from cuinference.display import Brief, Cell, Code, Result, Summary, Text, listed, number
 from cuinference.intervals.estimators import optimal_weight
 from cuinference.kinds import Guarantee
-from theory.bound import Bound, evaluate
+from theory.bound import Bound, evaluate, own_finding, shared_notes
 from theory.coupled.assumptions import FailedAssumption, failed_assumptions
-from theory.coupled.problem import LONGEST_HORIZON, CoupledProblem, correlation
+from theory.coupled.problem import PAPER, CoupledProblem, correlation
 from theory.coupled.registry import BOUNDS, TRIVIAL
 from theory.coupled.regret import regret_bounds
+from theory.families import tightest
 from theory.search import Ladder
 
 
@@ -37,7 +37,8 @@ class CoupledBounds(Result):
     """Bounds on expected regret, by id. A bound is None if an assumption that it needs fails.
 
     A bound is `vacuous` unless it is below the trivial one, and `informative_from` is the horizon
-    from which it is below, or None if there is none. `saving` is 1 - C_alpha / C'_alpha.
+    from which one of ours is below, or None if there is none. `saving` is 1 - C_alpha / C'_alpha.
+    `own_bounds` are the user's, which are unproved.
     """
 
     horizon: int
@@ -50,31 +51,65 @@ class CoupledBounds(Result):
     failed_assumptions: tuple[FailedAssumption, ...]
     notes: tuple[str, ...]
     guarantee: Guarantee
+    own_bounds: tuple[Bound[CoupledProblem], ...]
     problem: CoupledProblem = field(repr=False, compare=False)
-    definitions: tuple[Bound[CoupledProblem], ...] = field(repr=False, compare=False)
     reasons: Mapping[str, str] = field(repr=False, compare=False)
 
+    @property
+    def definitions(self) -> tuple[Bound[CoupledProblem], ...]:
+        return *BOUNDS, *self.own_bounds
+
+    def brief(self) -> Brief:
+        own = [own_finding(bound, self.bounds[bound.id]) for bound in self.own_bounds]
+        steps: list[Text | Code] = [
+            "To see how the bounds grow with the horizon, add:",
+            Code("--sweep horizon=1e3..1e7/9"),
+        ]
+        if worst := (self.bounds[TRIVIAL.id] or 0) / self.horizon:
+            steps += [
+                "To find the rounds that bring regret per round to a hundredth of the worst, add:",
+                Code(f"--least horizon --target {worst / 100:.2g}"),
+            ]
+        steps += ["To measure regret, use the command `cuinference run` on the same input."]
+        return Brief([self._answer(), *own], steps, self.problem.terms)
+
     def summary(self) -> Summary:
-        rows: list[Sequence[Cell]] = []
-        for name, title in ((b.id, b.title) for b in self.definitions if b.kind != "term"):
-            value = self.bounds[name]
-            if name in self.vacuous:
-                start = self.informative_from[name]
-                standing = "vacuous" if self.vacuous[name] else "informative"
-                rows.append((title, value, standing, "never" if start is None else start))
-            else:
-                rows.append((title, value, "does not apply" if value is None else None, None))
+        shown = [bound for bound in self.definitions if bound.kind != "term"]
+        rows: list[Sequence[Cell]] = [
+            (bound.heading, self.bounds[bound.id], self._standing(bound), self._start(bound))
+            for bound in shown
+        ]
+        ours = [bound for bound in shown if not bound.is_users]
         notes = [
             *map(str, self.failed_assumptions),
-            "Lower-order terms are included. A bound is vacuous unless it is below the trivial "
-            "one, which holds for any algorithm.",
+            "A bound is vacuous unless it is below the trivial one, which holds for any algorithm. "
+            "It is below from the horizon shown. Lower-order terms are included.",
             "Theorem 5.3 covers cuucb and Lemma B.3 covers ucb-v-proved. Neither covers the tuned "
-            "indices. The paper leaves Lemma B.3's constants open; these follow from its proof. "
-            "They can undercut Theorem 5.3's, which pays for fitting the weight.",
+            "indices.",
+            *shared_notes(bound for bound in ours if bound.id not in self.reasons),
+            *(self.reasons[bound.id] for bound in ours if bound.id in self.reasons),
+            *self.own_notes(),
             *self.notes,
         ]
         title = f"Expected regret over {self.horizon:,} rounds, with delta = {self.delta:.3g}"
-        return Summary(title, ("Bound", "At most", "Standing", "From horizon"), rows, notes)
+        columns = ("Bound", "Regret", "Standing", "From horizon")
+        return Summary(title, columns, rows, list(dict.fromkeys(notes)))
+
+    def own_notes(self) -> list[str]:
+        lacking = [self.reasons[bound.id] for bound in self.own_bounds if bound.id in self.reasons]
+        return [*shared_notes(self.own_bounds), *lacking]
+
+    def _standing(self, bound: Bound[CoupledProblem]) -> str | None:
+        if bound.id in self.reasons:
+            return "does not apply"
+        if bound.id in self.vacuous:
+            return "vacuous" if self.vacuous[bound.id] else "informative"
+        return "a limit" if bound.guarantee == "asymptotic" else None
+
+    def _start(self, bound: Bound[CoupledProblem]) -> Cell:
+        if bound.id not in self.informative_from:
+            return None
+        return self.informative_from[bound.id] or "never"
 
     def summaries(self) -> Sequence[Summary]:
         columns = ("Arm", "Gap", "Ground fraction", "Correlation", "Ground variance", "V*")
@@ -100,18 +135,37 @@ class CoupledBounds(Result):
         return [self.summary(), by_arm]
 
     def findings(self) -> list[str]:
-        """The bounds in plain words."""
+        """The bounds in plain words: the best of them, and then the paper's."""
+        papers = [self._theorem()] if self.bounds[TRIVIAL.id] else []
+        return [self._answer(), *papers, self._saving()]
+
+    def _answer(self) -> str:
+        if not (trivial := self.bounds[TRIVIAL.id]):
+            return "No arm is worse than the best, so regret is zero."
+        best, value = tightest([b for b in BOUNDS if b.kind == "upper"], self.bounds)
+        over = f"Over {number(self.horizon)} rounds on {self.problem.instance.name}"
+        if value is not None and value < trivial:
+            return (
+                f"{over}, {listed(best.covers)} is proved to have an expected regret of at most "
+                f"{number(value)}, against {number(trivial)} for always pulling the worst arm."
+            )
+        starts = list(filter(None, self.informative_from.values()))
+        later = f"the first to beat that needs {number(min(starts))} rounds" if starts else ""
+        return (
+            f"{over}, no proved bound is below the regret of always pulling the worst arm, "
+            f"{number(trivial)}; {later or 'at this δ none ever is'}."
+        )
+
+    def _theorem(self) -> str:
         if self.failed_assumptions:
             first, *others = self.failed_assumptions
             more = f" Further failures: {len(others)}." if others else ""
-            return [f"Theorem 5.3 does not apply. {first}{more}", self._saving()]
-        trivial = self.bounds["regret_trivial"]
-        if not trivial:
-            return ["No arm is worse than the best, so regret is zero.", self._saving()]
+            return f"Theorem 5.3 does not apply. {first}{more}"
+        trivial = self.bounds[TRIVIAL.id] or 0.0
         forms = ("regret_gap_dependent", "regret_gap_free")
         best = min(self.bounds[name] or 0.0 for name in forms)
         starts = [start for name in forms if (start := self.informative_from[name])]
-        text = f"Theorem 5.3 bounds CUUCB's expected regret by {number(best)}"
+        text = f"Theorem 5.3 of {PAPER} bounds CUUCB's expected regret by {number(best)}"
         if best < trivial:
             text += f", against {number(trivial)} for always pulling the worst arm."
         else:
@@ -121,7 +175,7 @@ class CoupledBounds(Result):
                 if starts
                 else "No horizon makes it informative at this delta."
             )
-        return [text, self._saving()]
+        return text
 
     def _saving(self) -> str:
         coupled, alone = (self.bounds[name] or 0.0 for name in ("c_alpha", "c_alpha_ground_only"))
@@ -135,7 +189,7 @@ class CoupledBounds(Result):
 def coupled_bounds(
     instance: CoupledInstance,
     *,
-    horizon: int = DEFAULT_HORIZON,
+    horizon: int | None = None,
     delta: float | None = None,
     own: Sequence[Bound[CoupledProblem]] = (),
 ) -> CoupledBounds:
@@ -162,14 +216,18 @@ def coupled_bounds(
         delta=problem.delta,
         bounds=values,
         vacuous={bound.id: not _beats_trivial(bound, moving) for bound in uppers},
-        informative_from={bound.id: _first_informative(bound, moving) for bound in uppers},
+        informative_from={
+            bound.id: _first_informative(bound, moving)
+            for bound in uppers
+            if "horizon" in bound.falls_with
+        },
         saving=1 - coupled.complexity / alone.complexity if alone.complexity else 0.0,
         arms=_arms(problem),
         failed_assumptions=failed_assumptions(instance),
         notes=(*problem.notes(), *([] if follows_horizon else [own_delta])),
         guarantee="finite-sample",
+        own_bounds=tuple(own),
         problem=moving,
-        definitions=definitions,
         reasons=reasons,
     )
 
@@ -180,10 +238,9 @@ def _beats_trivial(bound: Bound[CoupledProblem], problem: CoupledProblem) -> boo
 
 
 def _first_informative(bound: Bound[CoupledProblem], problem: CoupledProblem) -> int | None:
-    monotone = "horizon" in bound.falls_with
-    start = Ladder(2, 1e100 if monotone else LONGEST_HORIZON, whole=True).least(
-        lambda rounds: _beats_trivial(bound, replace(problem, horizon=int(rounds))),
-        monotone=monotone,
+    """For a bound that falls per round, and so stays below the trivial one once it is."""
+    start = Ladder(2, 1e100, whole=True).least(
+        lambda rounds: _beats_trivial(bound, replace(problem, horizon=int(rounds))), monotone=True
     )
     return None if start is None else int(start)
 

@@ -2,21 +2,24 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from cuinference.arguments import probability, whole
 from cuinference.coupled.feedback import DEFAULT_HORIZON
 from cuinference.coupled.instance import CoupledInstance
+from cuinference.display import listed, number
 from cuinference.intervals.estimators import optimal_variance
 from cuinference.intervals.moments import ArmMoments
 from cuinference.kinds import Floats
 from theory.bound import Problem, Quantities
 from theory.coupled.assumptions import harmless_failures
+from theory.search import Ladder
 
+PAPER = "“Learning with Coupled Uncertainty”"
 LONGEST_HORIZON = 10**18
 
 
@@ -29,6 +32,13 @@ class CoupledProblem(Problem):
     fixed_delta: float | None = None
 
     measure = "expected regret"
+    terms: ClassVar = {
+        "regret": "the score lost over all rounds by not always pulling the best arm.",
+        "horizon": "the number of rounds.",
+        "ground fraction": "the share of an arm's pulls that get the expensive, trusted score.",
+        "δ": "the chance that an algorithm's confidence bound on one arm ever fails.",
+        "theorems and lemmas": f"those with numbers are from the paper {PAPER}.",
+    }
 
     @classmethod
     def checked(cls, instance: CoupledInstance, horizon: float | None, delta: float | None) -> Self:
@@ -38,6 +48,28 @@ class CoupledProblem(Problem):
     @property
     def delta(self) -> float:
         return self.fixed_delta or 1 / self.horizon
+
+    @property
+    def most_points(self) -> int:
+        return 300_000 // len(self.instance.arms)
+
+    def ladders(self) -> Mapping[str, Ladder | None]:
+        # Down to a fraction that leaves about a hundred ground scores in all.
+        digits = min(max(math.ceil(math.log10(self.horizon)) - 2, 3), 6)
+        return {
+            "horizon": Ladder(2, LONGEST_HORIZON, whole=True),
+            "ground_fraction": Ladder(float(f"1e-{digits}"), 1.0),
+        }
+
+    def describe(self, but: str = "") -> str:
+        fractions = {float(arm.ground_fraction) for arm in self.instance.arms}
+        parts = {
+            "horizon": f"{number(self.horizon)} rounds",
+            "ground_fraction": f"a ground fraction of {min(fractions):.4g}"
+            + f" to {max(fractions):.4g}" * (len(fractions) > 1),
+            "delta": f"δ = {self.fixed_delta:.4g}" if self.fixed_delta else "δ = 1/horizon",
+        }
+        return listed(words for name, words in parts.items() if name != but)
 
     def parameters(self) -> Sequence[str]:
         return "horizon", "delta", "ground_fraction"

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cuinference.display import Cell, Result, Summary, number
+from cuinference.display import Brief, Cell, Code, Result, Summary, Text, listed, number, plain_text
 from cuinference.kinds import Guarantee
 from cuinference.multifidelity.algorithms import ELIMINATION_ALGORITHMS, IISE, SE
 from cuinference.multifidelity.instance import MultiFidelityInstance
-from theory.bound import Bound, evaluate, shared_notes
+from theory.bound import Bound, evaluate, own_finding, shared_notes
+from theory.families import tightest
 from theory.multifidelity import lower, upper
 from theory.multifidelity.assumptions import Condition, check_conditions
 from theory.multifidelity.problem import MultiFidelityProblem
@@ -54,14 +55,45 @@ class MultiFidelityBounds(Result):
     conditions: tuple[Condition, ...]
     arms: tuple[ArmBounds, ...]
     notes: tuple[str, ...]
+    own_bounds: tuple[Bound[MultiFidelityProblem], ...]
     problem: MultiFidelityProblem = field(repr=False, compare=False)
-    definitions: tuple[Bound[MultiFidelityProblem], ...] = field(repr=False, compare=False)
     guarantee: Guarantee = "finite-sample"
 
+    @property
+    def definitions(self) -> tuple[Bound[MultiFidelityProblem], ...]:
+        return *cost_bounds(self.problem.instance), *self.own_bounds
+
+    def brief(self) -> Brief:
+        own = [own_finding(bound, self.bounds[bound.id]) for bound in self.own_bounds]
+        cost = self._cheapest()[1] or 0.0
+        steps: list[Text | Code] = [
+            "To find how near the best arm a tenth of that budget gets, add:",
+            Code(f"--least epsilon --target {cost / 10:.2g}"),
+            "To see what a stricter δ costs, add:",
+            Code("--sweep delta=1e-6..0.1/6"),
+            "To measure cost, use the command `cuinference run` on the same input.",
+        ]
+        return Brief([self._answer(), *own], steps, self.problem.terms)
+
+    def _cheapest(self) -> tuple[Bound[MultiFidelityProblem], float | None]:
+        return tightest([b for b in self.definitions if b.covers and not b.is_users], self.bounds)
+
+    def _answer(self) -> str:
+        instance, (best, cost) = self.problem.instance, self._cheapest()
+        goal = f"an arm within {self.epsilon:g} of the best" if self.epsilon else "the best arm"
+        alone = plain_text(self.bounds["cost_upper_se"])
+        against = f", against {alone} at the top fidelity alone"
+        against = against if best.kind == "upper" else "; cheap fidelities do not lower that bound"
+        return (
+            f"On {instance.name or 'this instance'}, {listed(best.covers)} is proved to find "
+            f"{goal} with {100 - 100 * self.delta:.15g}% confidence for a cost of at most "
+            f"{plain_text(cost)}{against}."
+        )
+
     def summary(self) -> Summary:
-        rows = [(bound.id, bound.title, self.bounds[bound.id]) for bound in self.definitions]
+        rows = [(bound.id, bound.heading, self.bounds[bound.id]) for bound in self.definitions]
         accuracy = "" if self.epsilon is None else f", ε = {self.epsilon:g}"
-        title = f"Cost bounds at δ = {self.delta:g}{accuracy} (guarantee: {self.guarantee})"
+        title = f"Cost bounds at δ = {self.delta:g}{accuracy}"
         return Summary(title, ("Bound", "Meaning", "Value"), rows, self.notes)
 
     def summaries(self) -> Sequence[Summary]:
@@ -197,6 +229,6 @@ def multifidelity_bounds(
         conditions=check_conditions(instance),
         arms=arms,
         notes=(*shared_notes(definitions), *problem.notes(), *dict.fromkeys(reasons.values())),
+        own_bounds=tuple(own),
         problem=problem,
-        definitions=definitions,
     )

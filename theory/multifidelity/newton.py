@@ -69,7 +69,9 @@ class _Programme:
         bends = 2 / (u * u * u * root * (pulls @ (room * (reach > 0))))
         levers = reach * room / self.roots**2
         hessian = (levers * np.where(u == roots[chosen], bends, 0)) @ levers.T
-        return _Point(prices / max(1, loads.max()), prices + spent @ (1 - loads), 1 - loads, hessian)
+        return _Point(
+            prices / max(1, loads.max()), prices + spent @ (1 - loads), 1 - loads, hessian
+        )
 
 
 @np.errstate(all="ignore")

@@ -81,9 +81,14 @@ _LOWER = (
 )
 
 
+def _require_an_end(problem: MultiFidelityProblem) -> None:
+    if problem.is_endless:
+        raise NotApplicableError("Arms tie for best, so only a search with ε ends.")
+
+
 def _upper(algorithm: EliminationAlgorithm) -> Iterator[Bound[MultiFidelityProblem]]:
     def most_cost(problem: MultiFidelityProblem, lemma_4: bool = False) -> float:
-        problem.effective_gaps()  # Refuses a tie for best without ε.
+        _require_an_end(problem)
         return upper.cost_bound(
             problem.instance,
             algorithm,
@@ -94,7 +99,7 @@ def _upper(algorithm: EliminationAlgorithm) -> Iterator[Bound[MultiFidelityProbl
         ).total
 
     def theorem_3(problem: MultiFidelityProblem) -> float:
-        problem.effective_gaps()
+        _require_an_end(problem)
         if not upper.assumption_of(problem.instance, algorithm).holds:
             raise NotApplicableError(
                 "A bound in Theorem 3's form is left out where its assumption fails."
@@ -106,7 +111,7 @@ def _upper(algorithm: EliminationAlgorithm) -> Iterator[Bound[MultiFidelityProbl
         return Bound(
             f"cost_upper_{algorithm.name.replace('-', '_')}{suffix}",
             f"Most cost of {algorithm.title}{title}",
-            "upper",
+            "trivial" if algorithm.exact_only else "upper",
             value,
             covers=(algorithm.name,),
             on_average=False,

@@ -11,10 +11,20 @@ from cuinference.coupled.feedback import DEFAULT_HORIZON
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.registry import USUAL, is_built_in
 from cuinference.coupled.simulator import simulate
-from cuinference.display import Result, Summary, listed
+from cuinference.display import Brief, Measured, Result, Summary, listed, number, plain_text
 from cuinference.storage import to_plain
 from theory.coupled.assumptions import failed_assumptions
 from theory.coupled.bounds import CoupledBounds, coupled_bounds
+from theory.families import tightest
+from validation.bound_checks import (
+    BoundCheck,
+    Outcomes,
+    check_bounds,
+    check_covers,
+    own_summaries,
+    violations,
+)
+from validation.briefs import run_brief
 from validation.coupled.gate import Gate, check_algorithms
 from validation.coupled.regret import DEFAULT_RUNS, RegretStudy, check_study, regret_study
 from validation.gate import stopped
@@ -31,6 +41,27 @@ class CoupledRun(Result):
     bounds: CoupledBounds
     gate: Gate | None
     failures: tuple[str, ...]
+    bound_checks: tuple[BoundCheck, ...] = ()
+
+    def brief(self) -> Brief:
+        terms = {key: self.bounds.problem.terms[key] for key in ("regret", "theorems and lemmas")}
+        example = "sum(8*log(horizon)/(ground_fraction*gap))"
+        return run_brief(self._winner(), self.failures, self.bound_checks, terms, example)
+
+    def _winner(self) -> str | None:
+        study = self.study
+        if not study.results:
+            return None
+        best = min(study.results, key=lambda result: result.mean_regret)
+        regret = plain_text(Measured(best.mean_regret, best.standard_error))
+        rank = f"the least mean regret of {len(study.results)} algorithms"
+        caveat = "; it is a heuristic, with no guarantee" * (best.guarantee == "none")
+        return (
+            f"Over {study.horizon:,} rounds on {study.instance}, {best.algorithm} had "
+            f"{f'{rank},' if study.results[1:] else 'a mean regret of'} {regret}, against "
+            f"{number(self.bounds.bounds['regret_trivial'] or 0)} for always pulling the worst "
+            f"arm{caveat}."
+        )
 
     def summary(self) -> Summary:
         table = self.study.summary()
@@ -42,21 +73,29 @@ class CoupledRun(Result):
         notes = [
             *self.failures,
             *table.notes,
-            "The theorem's bound is the smaller form of Theorem 5.3 or Lemma B.3. It is vacuous if "
-            "it is above the trivial one. The other algorithms have no regret bound.",
+            "The proved bound is the least that `cuinference bounds` gives for that algorithm. It "
+            "says nothing if it is above the trivial one. The other algorithms have none.",
             *([] if self.gate else ["The checks were skipped."]),
             *self.bounds.notes,
         ]
-        columns = (*table.columns, "Theorem's bound", "Trivial bound")
+        columns = (*table.columns, "Proved bound", "Trivial bound")
         return replace(table, columns=columns, rows=rows, notes=notes)
 
     def summaries(self) -> Sequence[Summary]:
         checks = [self.gate.summary()] if self.gate and self.gate.checks else []
-        return [*checks, self.summary(), *self.study.paired_summaries()]
+        main = self.summary()
+        main = replace(main, notes=main.notes[len(self.failures) :])  # The brief has those.
+        own = own_summaries(self.bound_checks, self.bounds.own_notes())
+        return [*own, main, *self.study.paired_summaries(), *checks]
 
     def to_dict(self) -> dict[str, Any]:
         checks = self.gate.checks if self.gate else None
-        rest = {"bounds": self.bounds.bounds, "checks": checks, "failures": self.failures}
+        rest: dict[str, Any] = {
+            "bounds": self.bounds.bounds,
+            "checks": checks,
+            "failures": self.failures,
+        }
+        rest |= {"own_bounds": self.bounds.own_bounds, "bound_checks": self.bound_checks}
         return {
             "model": "coupled",
             **self.study.to_dict(),
@@ -66,9 +105,8 @@ class CoupledRun(Result):
 
 
 def proved_bound(bounds: CoupledBounds, algorithm: Algorithm) -> float | None:
-    ours = (b for b in bounds.definitions if b.kind == "upper" and not b.is_users)
-    values = [bounds.bounds[b.id] for b in ours if algorithm.name in b.covers]
-    return min((value for value in values if value is not None), default=None)
+    ours = [b for b in bounds.definitions if algorithm.name in b.covers and not b.is_users]
+    return tightest(ours, bounds.bounds)[1] if ours else None
 
 
 def run_coupled(
@@ -82,7 +120,8 @@ def run_coupled(
         options.delta,
         DEFAULT_RUNS if options.runs is None else options.runs,
     )
-    bounds = coupled_bounds(instance, horizon=horizon, delta=delta)
+    check_covers(options.own_bounds, [algorithm.name for algorithm in chosen])
+    bounds = coupled_bounds(instance, horizon=horizon, delta=delta, own=options.own_bounds)
     bounds = replace(bounds, notes=(*left_out, *bounds.notes))
     erratic = [
         a.name for a in chosen if not (is_built_in(a) or _repeats(instance, a, horizon, delta))
@@ -101,14 +140,13 @@ def run_coupled(
             "repeat. Keep state in a class with ask and tell, and take all randomness from its rng."
         )
         study = replace(study, notes=(*study.notes, note))
-    failures = list(objections.values())
-    for result in study.results:
-        bound = proved_bound(bounds, result.definition)
-        if bound is not None and result.mean_regret - 4 * result.standard_error > bound:
-            failures.append(
-                f"{result.algorithm} has regret above its theorem's bound of {bound:g}."
-            )
-    return CoupledRun(study, bounds, gate, tuple(failures))
+    most = horizon * float(instance.gaps.max())
+    outcomes = {
+        result.algorithm: Outcomes(result.final_regrets, is_built_in(result.definition), most)
+        for result in study.results
+    }
+    checks = check_bounds(bounds.definitions, bounds.problem, delta, outcomes)
+    return CoupledRun(study, bounds, gate, (*objections.values(), *violations(checks)), checks)
 
 
 def _usual(instance: CoupledInstance) -> tuple[list[Algorithm], list[str]]:

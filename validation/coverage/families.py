@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from cuinference.arguments import choose, finite, positive, whole
+from cuinference.arguments import choose, positive, whole
 from cuinference.errors import InputError
+from cuinference.ranges import parse_grid, parse_number
 from validation.coverage.sources import Source, Support, from_distribution, from_support
 
 MOST_CELLS = 10_000
-_DEFAULT_STEPS = 11
 
 
 def _chance(name: str, value: float) -> float:
@@ -111,24 +111,6 @@ def parse_sizes(text: str) -> list[int]:
         else:
             sizes.append(whole("n", parse_number("n", part)))
     return sizes
-
-
-def parse_number(name: str, text: str) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        raise InputError(f"{name} must be a number, not {text!r}.") from None
-    return finite(name, number)
-
-
-def parse_grid(name: str, text: str) -> list[float]:
-    if ".." not in text:
-        return [parse_number(name, text)]
-    ends, _, count = text.partition("/")
-    start, stop = (parse_number(name, end) for end in ends.split("..", 1))
-    what = f"The number of values of {name}"
-    steps = whole(what, parse_number(what, count), most=MOST_CELLS) if count else _DEFAULT_STEPS
-    return [float(f"{value:.12g}") for value in np.linspace(start, stop, steps)]
 
 
 def _parse_support(text: str) -> Support:

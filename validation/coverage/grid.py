@@ -11,8 +11,9 @@ import numpy as np
 
 from cuinference.arguments import whole
 from cuinference.errors import InputError
+from cuinference.ranges import parse_grid
 from validation.coverage.cells import Place, spelled
-from validation.coverage.families import MOST_CELLS, parse_grid
+from validation.coverage.families import MOST_CELLS
 from validation.coverage.sources import call_text
 from validation.user_code import load_object, names_a_file
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from cuinference.arguments import whole
-from cuinference.display import Measured, Result, Summary
+from cuinference.display import Brief, Measured, Result, Summary, plain_text
 from cuinference.errors import InputError
 from cuinference.kinds import Floats, Guarantee
 from cuinference.multifidelity.algorithms import (
@@ -22,6 +22,18 @@ from cuinference.multifidelity.instance import MultiFidelityInstance
 from cuinference.multifidelity.settings import Settings
 from cuinference.multifidelity.simulator import require_simulable, simulate_runs
 from cuinference.multifidelity.thresholds import MFE_FACTOR
+from theory.bound import Bound, evaluate, shared_notes
+from theory.multifidelity.problem import DEFAULT_DELTA, MultiFidelityProblem
+from theory.multifidelity.registry import cost_bounds
+from validation.bound_checks import (
+    BoundCheck,
+    Outcomes,
+    check_bounds,
+    check_covers,
+    own_summaries,
+    violations,
+)
+from validation.briefs import run_brief
 from validation.engine import Engine, chunks, random_stream
 from validation.gate import stopped
 from validation.multifidelity.checks import CountedCheck, is_wrong, judge_rate
@@ -29,7 +41,6 @@ from validation.multifidelity.gate import gate_checks, gate_summary, upper_bound
 from validation.multifidelity.pairs import CostDifference, paired_differences, paired_summary
 from validation.options import RunOptions, distinct
 
-DEFAULT_DELTA = 0.01
 DEFAULT_RUNS = 100
 MAX_RUNS = 10**7
 CHUNK = 10
@@ -52,6 +63,7 @@ class AlgorithmCost:
     mean_pulls: tuple[float, ...]
     caveat: str
     definition: Algorithm = field(repr=False, compare=False)
+    costs: Floats = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,26 @@ class CostStudy(Result):
     failures: tuple[str, ...]
     model: str = "multi-fidelity"
     differences: tuple[CostDifference, ...] = ()
+    own_bounds: tuple[Bound[MultiFidelityProblem], ...] = ()
+    bound_checks: tuple[BoundCheck, ...] = ()
+
+    def brief(self) -> Brief:
+        example = "sum(200*variance*top_cost*log(arms/delta)/effective_gap^2)"
+        terms = MultiFidelityProblem.terms
+        return run_brief(self._winner(), self.failures, self.bound_checks, terms, example)
+
+    def _winner(self) -> str | None:
+        if not self.results:
+            return None
+        best = min(self.results, key=lambda result: (result.capped > 0, result.mean_cost))
+        cost = plain_text(Measured(best.mean_cost, best.standard_error))
+        rank = f"the least mean cost of {len(self.results)} algorithms,"
+        capped = f", but the cost cap ended {best.capped:,} of them early" * (best.capped > 0)
+        return (
+            f"On {self.instance or 'this instance'}, {best.algorithm} had "
+            f"{rank if self.results[1:] and not capped else 'a mean cost of'} {cost}, and was "
+            f"wrong in {best.wrong:,} of {self.runs:,} runs{capped}."
+        )
 
     def summary(self) -> Summary:
         rows = [
@@ -105,7 +137,10 @@ class CostStudy(Result):
 
     def summaries(self) -> Sequence[Summary]:
         gate = [gate_summary(self.checks)] if self.checks else []
-        return [*gate, self.summary(), *self.paired_summaries()]
+        main = self.summary()
+        main = replace(main, notes=main.notes[len(self.failures) :])  # The brief has those.
+        own = own_summaries(self.bound_checks, shared_notes(self.own_bounds))
+        return [*own, main, *self.paired_summaries(), *gate]
 
     def paired_summaries(self) -> list[Summary]:
         return [paired_summary(self.differences, self.runs, self.seed)] if self.differences else []
@@ -125,6 +160,9 @@ def run_study(
     chosen = distinct(map(find_algorithm, options.algorithms)) or suitable_algorithms(
         instance, base
     )
+    problem = MultiFidelityProblem(instance, base.delta, base.epsilon, mfe_factor)
+    check_covers(options.own_bounds, [algorithm.name for algorithm in chosen])
+    evaluate(options.own_bounds, problem)  # A fault in one shows before the long part.
     searches = [replace(base, choice=algorithm) for algorithm in chosen]
     for settings in searches:
         require_simulable(instance, settings)
@@ -139,13 +177,21 @@ def run_study(
         verdict = judge_rate("correct", runs, result.wrong, base.delta, seed)
         if result.guarantee != "none" and not verdict.passed:
             failures.append(f"{result.algorithm} erred more often than δ allows. {verdict.detail}")
+    outcomes = {
+        r.algorithm: Outcomes(r.costs, not r.definition.is_users, cut_short=r.capped)
+        for r in results
+    }
+    bounds = [*cost_bounds(instance), *options.own_bounds]
+    verdicts = check_bounds(bounds, problem, base.delta, outcomes)
     heading = instance.name, base.delta, base.epsilon, base.cost_cap, runs, seed
     return CostStudy(
         *heading,
         _against_se(results),
         checks,
-        tuple(failures),
+        (*failures, *violations(verdicts)),
         differences=paired_differences(instance, searches, runs, seed, engine),
+        own_bounds=options.own_bounds,
+        bound_checks=verdicts,
     )
 
 
@@ -180,8 +226,10 @@ def measure_costs(
     for instance, settings in cells:
         # Sums about the first cost, so that the variance survives rounding.
         origin, sums = math.nan, np.zeros(4 + instance.n_fidelities)
-        for index, _ in chunks(runs, CHUNK):
+        costs = np.empty(runs)
+        for index, size in chunks(runs, CHUNK):
             rows = next(outcomes)
+            costs[index * CHUNK :][:size] = rows[:, 0]
             origin = origin if index else rows[0, 0]
             offsets = rows[:, 0] - origin
             sums += [offsets.sum(), (offsets**2).sum(), *rows[:, 1:].sum(axis=0)]
@@ -201,6 +249,7 @@ def measure_costs(
                 mean_pulls=tuple(count / runs for count in pulls),
                 caveat=settings.algorithm.caveat,
                 definition=settings.algorithm,
+                costs=costs,
             )
         )
     next(outcomes, None)  # Lets the engine finish, and close its progress bar.

@@ -13,11 +13,11 @@ from cuinference.multifidelity.instance import MultiFidelityInstance
 from cuinference.multifidelity.radii import MAX_ROUNDS
 from cuinference.multifidelity.settings import Settings
 from theory.multifidelity.lower import kl_factor, theorem_1_complexity, theorem_1_factor
+from theory.multifidelity.problem import DEFAULT_DELTA
 from theory.multifidelity.tight import tight_complexity
 from theory.multifidelity.upper import cost_bound
 from validation.engine import Engine
 from validation.multifidelity.study import (
-    DEFAULT_DELTA,
     MAX_RUNS,
     AlgorithmCost,
     measure_costs,

@@ -122,8 +122,8 @@ def test_a_fixed_delta_costs_regret_linear_in_the_horizon():
     found = coupled_bounds(three_arms(), horizon=10**12, delta=0.4)
     assert found.bounds["regret_gap_dependent"] == pytest.approx(2 * 0.4 * 0.4e12, rel=1e-6)
     assert found.bounds["regret_gap_free"] > found.bounds["regret_gap_dependent"]
-    assert set(found.informative_from.values()) == {None}
-    assert "No horizon" in found.findings()[0]
+    assert {found.informative_from[name] for name in REGRETS} == {None}
+    assert "No horizon" in found.findings()[1]
 
 
 def test_passing_one_over_the_horizon_is_the_default():
@@ -146,7 +146,7 @@ def test_a_failed_assumption_is_named_with_its_arm_and_withholds_the_theorem():
     assert found.arms[1].pulls is None
     assert found.bounds["regret_gap_free_ground_only"] > 0
     assert "Assumption 4.2 fails for arm 'arm 2'" in str(found)
-    assert "does not apply" in found.findings()[0]
+    assert "does not apply" in found.findings()[1]
 
 
 @pytest.mark.parametrize(

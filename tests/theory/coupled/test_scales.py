@@ -31,7 +31,7 @@ def test_bounds_and_decisions_do_not_depend_on_the_unit(scale):
     unit, found = instance_bounds(scaled(1.0)), instance_bounds(scaled(scale))
     assert found.vacuous == unit.vacuous
     assert found.informative_from == pytest.approx(unit.informative_from, rel=1e-6)
-    for name, value in unit.bounds.items():
+    for name, value in ((k, v) for k, v in unit.bounds.items() if k not in unit.reasons):
         in_units = found.bounds[name] / scale ** (2 if name.startswith("c_alpha") else 1)
         assert in_units == pytest.approx(value, rel=1e-7)
     pulls = [simulate(scaled(s), "cuucb-tuned", horizon=3000).pulls[-1] for s in (1.0, scale)]

@@ -104,6 +104,7 @@ def test_a_false_assumption_stops_only_what_needs_it():
 
 
 def test_regret_above_the_bound_is_a_failure(monkeypatch):
-    monkeypatch.setattr("validation.coupled.run.proved_bound", lambda bounds, algorithm: 1.0)
-    run = run_bandits(COINS, ["cuucb"], horizon=1000, runs=3, skip_checks=True)
-    assert run.failures == ("cuucb has regret above its theorem's bound of 1.",)
+    monkeypatch.setattr("theory.coupled.registry.regret_bounded", lambda *_: 1.0)
+    run = run_bandits(COINS, ["cuucb-bounded"], horizon=1000, runs=10, skip_checks=True)
+    [failure] = run.failures
+    assert failure.startswith("cuucb-bounded violates the proved bound regret_bounded, which is 1:")

@@ -13,7 +13,7 @@ _SHOWN = 30
 @dataclass(frozen=True)
 class Source:
     text: str
-    role: Literal["claim", "assumption", "hint", "name"]
+    role: Literal["claim", "assumption", "hint", "name", "bound"]
 
     @cached_property
     def is_latex(self) -> bool:

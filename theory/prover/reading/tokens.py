@@ -187,6 +187,8 @@ def _meaning(source: Source, kind: str, match: re.Match[str]) -> list[tuple[str,
         case "name":
             power = match.groupdict().get("power")
             return _raised([("NUMBER", power.strip("{}"))]) if power else []
+    if source.role == "bound" and found in ("sum", r"\sum"):
+        return [("FUNCTION", "sum")]
     if found in _SPELLINGS:
         return [_SPELLINGS[found]]
     if found == "." and re.fullmatch(rf"(?:\s|[$\\\])]|{_ENDING})*", match.string[at + 1 :]):

@@ -12,8 +12,9 @@ from cuinference.arguments import LARGEST, finite, whole
 from cuinference.display import listed
 from cuinference.errors import InputError
 from cuinference.kinds import Floats
+from cuinference.ranges import parse_number
 from validation.coverage.certify.laws import LAWS
-from validation.coverage.families import FAMILIES, parse_number, parse_sizes
+from validation.coverage.families import FAMILIES, parse_sizes
 from validation.coverage.sources import Source
 
 Point: TypeAlias = tuple[float, ...]

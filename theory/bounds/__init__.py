@@ -1,0 +1,1 @@
+"""Questions about the bounds of either model: at one point, along a sweep, and inverted."""
