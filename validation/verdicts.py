@@ -1,4 +1,4 @@
-"""From counts of hits to exact error bars and a verdict. See docs/reference/coverage.md."""
+"""From counts of hits to exact error bars and a verdict. See docs/proofs/intervals.md."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -21,7 +21,7 @@ DATA_SET_ROWS = 100_000
 
 
 def index(arm: ArmStatistics, t: int, delta: float) -> float:
-    """The user's index of docs/reference/algorithms.md."""
+    """The user's index of docs/guides/try-an-algorithm.md."""
     level = math.log(t) / arm.n_ground
     spread = math.sqrt(2 * arm.coupled_variance * level)
     return arm.coupled_mean + spread + (arm.high - arm.low) * level / 2
@@ -70,7 +70,7 @@ def regret_speed(setting: Setting) -> list[Summary]:
         f"drawn from their clipped Gaussian law. Ours is {runs} runs of {HORIZON:,} steps, with "
         f"the drawing of scores. The peer plays {peer_steps:,} steps on scores drawn beforehand. "
         "It has no coarse-only pulls, so α = 1 is the like-for-like row. The user's index is "
-        "that of the page on bandits, timed once it is compiled."
+        "that of the manual, timed once it is compiled."
     )
     return [Summary("Regret simulation on one core", columns, rows, [note])]
 

@@ -1,4 +1,4 @@
-"""The two claims behind `coverage --certify`. docs/reference/coverage.md has the proofs in full."""
+"""The two claims behind `coverage --certify`. docs/proofs/intervals.md has the proofs in full."""
 
 import itertools
 import math

@@ -24,7 +24,7 @@ WEIGHTS = [55, 5, 5, 35], [35, 5, 5, 55], [25, 5, 15, 55]
 COINS = CoupledInstance(
     [FiniteArm(str(n), OUTCOMES, w, ground_fraction=0.25) for n, w in enumerate(WEIGHTS)], (0, 1), 1
 )
-MANUAL = (Path(__file__).parents[3] / "docs/reference/algorithms.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/guides/try-an-algorithm.md").read_text("utf-8")
 BONUS = 2.0
 
 

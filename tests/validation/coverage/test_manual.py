@@ -1,6 +1,6 @@
 """The manual's four examples: their length, what they print, and what they should.
 
-The first three are marked `slow` on the page, so that only this file runs them.
+They are marked `slow` on the page, so that only this file runs them.
 """
 
 import re
@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 from scipy import stats
+
+from tests.manual.outputs import agrees
 
 PAGE = Path(__file__).parents[3] / "docs/reference/coverage.md"
 Z = stats.norm.isf(0.025)
@@ -20,7 +22,7 @@ def example(heading):
     assert len(code.splitlines()) <= 10
     printed = []
     exec(code, {"print": printed.append})
-    assert set(shown.splitlines()) <= set(str(printed[0]).splitlines())
+    assert agrees(shown, str(printed[0]))
     return printed[0].cells
 
 
