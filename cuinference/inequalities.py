@@ -165,7 +165,7 @@ def spend_delta(delta: Numbers, n: Numbers) -> Numbers:
 @formula
 @_checked
 def coupled_log_term(pulls: Numbers, delta: Numbers) -> Numbers:
-    """L_t of Lemma 5.2, after `pulls` rows of either kind."""
+    """The logarithmic factor L_t of Lemma 5.2, after `pulls` rows of either kind."""
     return np.log(8 * (pulls + 2) / spend_delta(delta, pulls))
 
 
@@ -201,7 +201,7 @@ def coupled_anytime_ceiling(
 @formula
 @_checked
 def ground_log_term(n: Numbers, delta: Numbers) -> Numbers:
-    """L′_t of bound (15)."""
+    """The logarithmic factor L′_t of bound (15)."""
     return np.log(10 / spend_delta(delta, n))
 
 

@@ -78,7 +78,7 @@ class Arm(ABC):
 
 @dataclass(frozen=True, eq=False)
 class FiniteArm(Arm):
-    """Finitely many (ground, coarse) outcomes. Weights are counts or probabilities."""
+    """An arm with finitely many (ground, coarse) outcomes, weighted by counts or probabilities."""
 
     outcomes: Floats
     weights: Floats | None = None
@@ -188,7 +188,7 @@ class _SecondOrderArm(Arm):
 
 @dataclass(frozen=True, eq=False)
 class MomentsArm(_SecondOrderArm):
-    """Only a mean and a covariance matrix: enough for bounds, not for simulation."""
+    """An arm with only a mean and a covariance matrix: enough for bounds, not for simulation."""
 
     @cached_property
     def moments(self) -> ArmMoments:
@@ -208,7 +208,7 @@ class MomentsArm(_SecondOrderArm):
 
 @dataclass(frozen=True, eq=False)
 class ClippedGaussianArm(_SecondOrderArm):
-    """A Gaussian pair, both clipped to `clip`. The parameters are those before clipping."""
+    """An arm whose scores are a Gaussian pair with these parameters, then clipped to `clip`."""
 
     clip: Range
 

@@ -29,7 +29,7 @@ class DefaultNote(str):
 
 @dataclass(frozen=True, eq=False, init=False)
 class CoupledInstance:
-    """Arms whose ground scores lie in `value_range`.
+    """A bandit problem whose truth is known: arms whose ground scores lie in `value_range`.
 
     `sd_ratio_bound` is γ of Assumption 4.2. It defaults to the largest ratio of ground to coarse
     standard deviation among the arms, and `notes` then says so.

@@ -21,7 +21,10 @@ def instance_from_table(
     ground_fraction: FractionLike | None = None,
     sd_ratio_bound: float | None = None,
 ) -> CoupledInstance:
-    """Replay a table. `ground_fraction` defaults to its labelled share, or 0.1 if that is all."""
+    """An instance whose pulls draw from a table's labelled rows.
+
+    `ground_fraction` defaults to the table's labelled share, or to 0.1 if every row is labelled.
+    """
     notes = [*table.notes, *([] if value_range else [DefaultNote.of("value_range", ASSUMED_RANGE)])]
     value_range = table.ground_range(value_range)
     labels = sum(int(arm.labelled.sum()) for arm in table.arms)

@@ -26,25 +26,25 @@ def true_variance(arm: ArmMoments, weight: Numbers, ground_fraction: Numbers) ->
 
 
 def optimal_weight(arm: ArmMoments, ground_fraction: Numbers) -> Numbers:
-    """λ*, which minimises V^λ."""
+    """λ*, the weight of the coarse scores that minimises `true_variance`."""
     return (1 - ground_fraction) * arm.covariance / np.maximum(arm.coarse_variance, _TINY)
 
 
 def optimal_variance(arm: ArmMoments, ground_fraction: Numbers) -> Numbers:
-    """V* = Var^G − (1 − α) Cov² / Var^C."""
+    """V* = Var^G − (1 − α) Cov² / Var^C, the least `true_variance` over all weights."""
     explained = optimal_weight(arm, ground_fraction) * arm.covariance
     return np.maximum(arm.ground_variance - explained, 0)
 
 
 @formula
 def weighted_estimate(m: CoupledMoments, weight: Numbers) -> Numbers:
-    """Z^λ, which is unbiased for a weight fixed in advance."""
+    """Z^λ: the labels' mean, corrected by the coarse scores. A fixed weight leaves it unbiased."""
     return m.ground_mean - weight * (m.paired_coarse_mean - m.coarse_mean)
 
 
 @formula
 def empirical_variance(m: CoupledMoments, weight: Numbers) -> Numbers:
-    """V̂^λ, floored at 0 against rounding."""
+    """V̂^λ, the sample's estimate of `true_variance`, floored at 0 against rounding."""
     spread = m.paired_coarse_variance + m.coarse_variance * (
         m.n_ground / np.maximum(m.n_coarse_only, 1.0)
     )

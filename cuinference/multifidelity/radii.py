@@ -18,7 +18,7 @@ RadiusFunction: TypeAlias = Callable[[float, float, float], float]  # Of t, δ a
 
 @formula
 def radius(rounds: Any, delta: Any, variance: Any) -> Any:
-    """B(t, δ) for t ≥ 1. A mean ever strays this far with probability at most δ (Lemma 2)."""
+    """The radius B(t, δ): a running mean ever strays this far with probability at most δ."""
     return np.sqrt(2.0 * variance * (np.log(4.0 * rounds * rounds) - np.log(delta)) / rounds)
 
 

@@ -24,8 +24,9 @@ def total_cost(costs: Floats, pulls: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class SearchResult(Result):
-    """`arms` are those not ruled out, and `best` is the only one, or None while there are several.
+    """What a search has found, and what it cost.
 
+    `arms` are those not ruled out, and `best` is the only one, or None while there are several.
     `pulls` is indexed by arm and fidelity. An eliminated arm left after `exit_rounds[arm]` rounds
     at fidelity `exit_fidelities[arm]`; both are −1 for other arms, and MF-GRAD eliminates none.
     `caveat` says why there is no guarantee, or on what unproved claim it rests.

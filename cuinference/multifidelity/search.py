@@ -23,9 +23,11 @@ SIGNED_ROUNDS = (1, 10, 100, 1000, 10_000)  # Where a saved search records a use
 
 
 class BestArmSearch:
-    """`ask` for a pull and `tell` its reward, or `run` on a function. `Settings` lists the options.
+    """A search for the best arm, played on your own measurements at several fidelities.
 
-    Arms and fidelities count from 0.
+    `ask` for a pull and `tell` its reward, or `run` on a function. Arms and fidelities count from
+    0. The options are `delta`, the allowed probability of error, and optionally `epsilon`,
+    `cost_cap`, `switch_thresholds`, `mfe_factor` and `learning_rate`.
     """
 
     def __init__(

@@ -31,7 +31,7 @@ def simulate_search(
     rng: Seed = 0,
     **options: Unpack[Options],
 ) -> SearchResult:
-    """One run, with the options of `BestArmSearch`.
+    """Simulate one search on an instance, with the options of `BestArmSearch`.
 
     Elimination skips ahead, and differs from round-by-round play with probability at most 1e-12.
     """

@@ -9,13 +9,13 @@ from cuinference.multifidelity.instance import MultiFidelityInstance
 
 
 def synthetic_a(seed: Seed = 0) -> MultiFidelityInstance:
-    """2,000 arms and four fidelities."""
+    """An instance like the paper's Synthetic A: 2,000 arms and four fidelities."""
     costs = (1, 10, 100, 1000)
     return _draw("synthetic-a", 2000, costs, (1, 0.2, 0.01, 0), (0.3, 0.05, 0.001, 0), seed)
 
 
 def synthetic_b(seed: Seed = 0) -> MultiFidelityInstance:
-    """1,000 arms and five fidelities."""
+    """An instance like the paper's Synthetic B: 1,000 arms and five fidelities."""
     costs, shifts = (16, 64, 256, 1024, 4096), (1, 0.4, 0.1, 0.01, 0)
     return _draw("synthetic-b", 1000, costs, shifts, (0.3, 0.1, 0.01, 0.001, 0), seed)
 

@@ -29,7 +29,12 @@ autodoc_preserve_defaults = True
 
 html_theme = "furo"
 html_math_renderer = "mathml"
-html_static_path = html_css_files = ["site.css"]
+html_css_files = ["site.css"]
+html_static_path = [
+    "site.css",
+    "../../validation/documents/assets/math.woff2",
+    "../../validation/documents/assets/math-licence.txt",
+]
 html_copy_source = html_show_copyright = html_use_index = html_domain_indices = False
 html_show_search_summary = False  # A browser will not fetch the summaries from a file:// address.
 

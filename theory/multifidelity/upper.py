@@ -59,7 +59,7 @@ def cost_bound(
     mfe_factor: float = MFE_FACTOR,
     lemma_4: bool = False,
 ) -> CostBound:
-    """Theorems 2, 4 and 5, with the best arm's own cost. It holds with probability 1 − δ.
+    """The most that a search costs, with probability 1 − δ: Theorems 2, 4 and 5, and the best arm.
 
     Rounds are exact crossing times, or with `lemma_4` the paper's bound on them. With a user's
     radius they are that radius's, and the bound holds if it is valid, as declared.

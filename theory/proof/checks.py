@@ -84,7 +84,7 @@ def argued(text: str) -> Check:
 
 
 def for_all(cases: Iterable[Case], holds: Callable[[Case], object]) -> Outcome:
-    """Stop at the first counterexample. `holds` returns None for a case outside the premises."""
+    """Test cases until one fails. `holds` returns None for a case outside the premises."""
     tried = 0
     for case in cases:
         answer = holds(case)

@@ -61,12 +61,14 @@ class Witness:
 class Erratum:
     """A fault in the source, as it reads in the copy checked.
 
-    `substance`: the statement is false as printed, which takes a witness to show.
-    `proof`: a step is wrong or a premise is unstated, and the statement survives.
-    `experiment`: what was run is not what is described or analysed.
-    `notation`: a slip whose meaning is plain.
-    `copy`: what may be a fault of the copy, such as a scan's, and not of the paper.
-    `remark`: nothing printed is wrong, but a reader must choose a reading or avoid a trap.
+    Its kind is one of these:
+
+    - `substance`: the statement is false as printed, which takes a witness to show.
+    - `proof`: a step is wrong or a premise is unstated, and the statement survives.
+    - `experiment`: what was run is not what is described or analysed.
+    - `notation`: a slip whose meaning is plain.
+    - `copy`: what may be a fault of the copy, such as a scan's, and not of the paper.
+    - `remark`: nothing printed is wrong, but a reader must choose a reading or avoid a trap.
 
     Claims of one paper that list the same erratum share it, each with a witness of its own.
     """

@@ -103,7 +103,7 @@ class ClaimResult:
 
 @dataclass(frozen=True, repr=False)
 class Verification(Result):
-    """`claims` are those asked for, and `supporting` are the others that they rest on."""
+    """What `verify` found, of the `claims` asked for and the `supporting` ones they rest on."""
 
     claims: tuple[ClaimResult, ...]
     supporting: tuple[ClaimResult, ...]

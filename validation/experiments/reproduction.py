@@ -40,6 +40,8 @@ _VERBS = {
 
 @dataclass(frozen=True)
 class Reproduction(Result):
+    """What `reproduce` found. Index it by an experiment's name."""
+
     seed: int
     experiments: tuple[Experiment, ...]
 

@@ -69,7 +69,7 @@ class _Case:
 
 
 def assert_ordered_ends(procedure: ProcedureLike, **options: Unpack[SampleOptions]) -> None:
-    """It never raises, and never gives NaN or low above high."""
+    """Fail if, on some sample, the procedure raises, or gives NaN or low above high."""
 
     def holds(case: _Case, _: None) -> None:
         low, high = case.ends()
@@ -79,7 +79,7 @@ def assert_ordered_ends(procedure: ProcedureLike, **options: Unpack[SampleOption
 
 
 def assert_inside_range(procedure: ProcedureLike, **options: Unpack[SampleOptions]) -> None:
-    """Both ends lie in the value range."""
+    """Fail if, on some sample, an end lies outside the value range."""
 
     def holds(case: _Case, _: None) -> None:
         (low, high), (least, greatest) = case.ends(), case.value_range
@@ -90,7 +90,7 @@ def assert_inside_range(procedure: ProcedureLike, **options: Unpack[SampleOption
 
 
 def assert_nested_levels(procedure: ProcedureLike, **options: Unpack[SampleOptions]) -> None:
-    """The interval at a higher confidence level holds the one at a lower level."""
+    """Fail unless the interval at a higher confidence level holds the one at a lower level."""
     if not set(as_procedure(procedure).asks_for) & set(LEVEL_NAMES):
         raise InputError(f"To vary its level, give it a parameter: {' or '.join(LEVEL_NAMES)}.")
 
@@ -106,7 +106,7 @@ def assert_nested_levels(procedure: ProcedureLike, **options: Unpack[SampleOptio
 
 
 def assert_equivariant(procedure: ProcedureLike, **options: Unpack[SampleOptions]) -> None:
-    """Shifting and scaling the scores and their range does the same to the interval."""
+    """Fail unless shifting and scaling the scores and their range does the same to the ends."""
 
     def holds(case: _Case, change: tuple[int, float]) -> None:
         shift, scale = change

@@ -78,7 +78,7 @@ def coupled_samples(
 def coupled_instances(
     draw: st.DrawFn, value_range: Range = (0, 1), *, max_arms: int = 4, max_outcomes: int = 4
 ) -> CoupledInstance:
-    """Two or more finite arms, each with its own ground fraction. Ties and constants occur."""
+    """Instances of finite arms, each with its own ground fraction. Ties and constants occur."""
     fractions = st.sampled_from([Fraction(1, 10), Fraction(1, 3), Fraction(29, 100), Fraction(1)])
     arms = []
     for index in range(draw(st.integers(2, whole("max_arms", max_arms, least=2)))):
@@ -93,7 +93,7 @@ def coupled_instances(
 def multifidelity_instances(
     draw: st.DrawFn, *, max_arms: int = 5, max_fidelities: int = 4
 ) -> MultiFidelityInstance:
-    """One best arm, gaps of at least 1/16, and biases anywhere within their bounds."""
+    """Instances with one best arm, gaps of at least 1/16, and any biases within their bounds."""
 
     def rising(size: int, least: int, most: int) -> Floats:
         numbers = st.sets(st.integers(least, most), min_size=size, max_size=size)
