@@ -131,8 +131,7 @@ CUUCB_BETTING = Algorithm(
 
 @formula
 def _cuucb_bounded(setting: Setting, floor: float) -> Coefficients:
-    loss = min(max(floor - MARGIN, 0.0), 1.0)
-    return setting.high - loss * (setting.high - setting.low), 0.0, 0.0
+    return setting.high - (floor - MARGIN) * (setting.high - setting.low), 0.0, 0.0
 
 
 CUUCB_BOUNDED = Algorithm(

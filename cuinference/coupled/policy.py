@@ -15,7 +15,7 @@ from cuinference.coupled.instance import MAX_ARMS, check_arm_names, check_scale
 from cuinference.coupled.players.base import IndexPlayer
 from cuinference.coupled.registry import ALGORITHMS, AlgorithmLike, as_algorithm
 from cuinference.coupled.simulator import resolve_delta
-from cuinference.coupled.state import LARGEST_COARSE, MOMENTS, Setting, require
+from cuinference.coupled.state import BET, LARGEST_COARSE, Setting, require
 from cuinference.coupled.tickets import MAX_UNDER_WAY, Entry, Ledger, Ticket
 from cuinference.errors import InputError
 from cuinference.kinds import Seed
@@ -86,7 +86,7 @@ class Policy:
         self._seed = whole("rng", rng, least=0)
         fractions = _fractions(ground_fraction, len(self.arms))
         self._player = start(chosen, self._setting, fractions, np.random.default_rng(self._seed))
-        if isinstance(self._player, IndexPlayer) and self._player.memory is MOMENTS:
+        if isinstance(self._player, IndexPlayer) and self._player.memory is not BET:
             check_scale(*value_range)
         self._ledger = Ledger(self.arms, fractions, [0] * len(self.arms))
         self._asked: Entry | None = None

@@ -77,7 +77,7 @@ def caps_by_bet(instance: CoupledInstance, arm: Arm, levels: Floats) -> Floats:
 
 def rival_loss(instance: CoupledInstance) -> float:
     """The best mean loss, plus the most by which two floors can differ while their indices tie."""
-    rounding = 4 * np.spacing(np.abs(instance.value_range).max())
+    rounding = 16 * np.spacing(np.abs(instance.value_range).max())
     return float(instance.value_range[1] - instance.means.max() + rounding) / instance.span + MARGIN
 
 

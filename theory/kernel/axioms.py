@@ -208,3 +208,41 @@ def bennett() -> Theorem:
         "sum(k in 1..n: E(X[k]^2)) <= v and v > 0 and B > 0 and u >= 0",
         "P(sum(k in 1..n: X[k]) >= u * v / B) <= exp(-v / B^2 * ((1 + u) * log(1 + u) - u))",
     )  # fmt: skip
+
+
+@cache
+def ville() -> Theorem:
+    citation = Citation(
+        "Ville's inequality",
+        r"Let each of some bets multiply its wealth by a fixed, positive and bounded function of "
+        r"each of some independent draws, with mean at most 1. If they start with at most 1 in "
+        r"all, their total wealth ever reaches $t > 0$ with probability at most $1/t$.",
+        "Ville, Étude critique de la notion de collectif, 1939",
+    )
+    step = "step[j](X[k], Y[k])"
+    return _axiom(
+        citation, "whole J, w[j], M[j], step[j](x, y), t", "X[k], Y[k]",
+        "independent(k in 1..: X[k], Y[k])",
+        f"forall j in 1..J, k in 1..: exp({step}) <= M[j] and E(exp({step})) <= 1",
+        "(forall j in 1..J: w[j] >= 0) and sum(j in 1..J: w[j]) <= 1 and t > 0",
+        f"P(exists n in 1..: sum(j in 1..J: w[j] * exp(sum(k in 1..n: {step}))) >= t) <= 1 / t",
+    )  # fmt: skip
+
+
+@cache
+def wald() -> Theorem:
+    citation = Citation(
+        "Wald's identity",
+        r"Add up independent, bounded $X_k$ until their sum reaches a fixed level, or a fixed "
+        r"number have been added. The sum of $X_k - E X_k$ over those terms has mean 0.",
+        "Wald, On cumulative sums of random variables, 1944. For terms of unequal laws it is the "
+        f"optional stopping theorem: {_MEASURE}",
+    )
+    return _axiom(
+        citation, "whole T, L, M", "X[k], whole N",
+        "independent(k in 1..: X[k])",
+        "forall k in 1..T: |X[k]| <= M",
+        "1 <= N <= T and (forall n in 1..N - 1: sum(k in 1..n: X[k]) < L)",
+        "N = T or sum(k in 1..N: X[k]) >= L",
+        "E(sum(k in 1..N: X[k] - E(X[k]))) = 0",
+    )  # fmt: skip

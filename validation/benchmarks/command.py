@@ -9,6 +9,7 @@ from cuinference.arguments import choose
 from cuinference.display import Summary
 from cuinference.errors import InputError
 from validation.benchmarks.audit_commands import audit_commands
+from validation.benchmarks.bounded import bound_on_random_instances, bound_on_tables
 from validation.benchmarks.certificates import certificate_speed
 from validation.benchmarks.coverage import coverage_speed, experiment_speed
 from validation.benchmarks.elimination import elimination_speed
@@ -32,6 +33,8 @@ def _coverage(setting: Setting) -> list[Summary]:
 
 BENCHMARKS: dict[str, Callable[[Setting], Sequence[Summary]]] = {
     "regret": regret_speed,
+    "bounded": bound_on_tables,
+    "bounded-random": bound_on_random_instances,
     "intervals": interval_speed,
     "widths": interval_widths,
     "elimination": elimination_speed,

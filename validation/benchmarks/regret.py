@@ -29,7 +29,7 @@ def index(arm: ArmStatistics, t: int, delta: float) -> float:
 
 USERS = Algorithm(index, "a user's index")
 CASES: tuple[tuple[AlgorithmLike, float], ...] = (
-    *((name, 0.1) for name in ("ucb-v", "cuucb-tuned", "cuucb-betting", "cuucb")),
+    *((name, 0.1) for name in ("ucb-v", "cuucb-tuned", "cuucb-betting", "cuucb-bounded", "cuucb")),
     (USERS, 0.1),
     ("ucb-v", 1),
     (USERS, 1),

@@ -11,12 +11,14 @@ from validation.catalogue import (
     multifidelity,
     tables,
 )
+from validation.catalogue.coupled import bounded
 
 # Each lists its entries in `CLAIMS`.
 MODULES = (
     coupled,
     multifidelity,
     betting,
+    bounded,
     gaffke,
     decisions,
     ground_fraction,

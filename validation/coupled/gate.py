@@ -1,5 +1,6 @@
 """The checks that come before a bandit: what its guarantee rests on, tried on this instance."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,11 +10,13 @@ import numpy as np
 
 from cuinference.arguments import choose
 from cuinference.coupled.algorithm import Algorithm
+from cuinference.coupled.indices import CUUCB_BOUNDED
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.registry import is_built_in
 from cuinference.coupled.simulator import index_paths, is_compiled
 from cuinference.display import Result, Summary, number
 from theory.coupled.assumptions import failed_assumptions
+from theory.coupled.bounded import pull_caps
 from validation.coupled.coverage import (
     InequalityCell,
     InequalityCoverage,
@@ -84,6 +87,7 @@ def check_algorithms(
         _feedback(instance, tuple(algorithm.name for algorithm in claiming), horizon),
         *(check for algorithm in claiming for check in _inequalities(coverage, algorithm)),
         *(check for a in claiming for check in _indices(instance, a, horizon, delta, seed, engine)),
+        *(_caps(instance, horizon, delta, seed) if CUUCB_BOUNDED in claiming else ()),
     ]
     return Gate(tuple(check for check in checks if check.algorithms), coverage)
 
@@ -179,6 +183,32 @@ def _paths_above_mean(
         rng=random_stream(seed, f"{job.probe.id} {job.arm}", job.chunk),
     )
     return int((indices >= arm.moments.ground_mean - 1e-12 * instance.span).all(axis=1).sum())
+
+
+def _caps(instance: CoupledInstance, horizon: int, delta: float, seed: int) -> Iterator[Check]:
+    """Whether a worse arm's index falls below the best mean as soon as `regret_bounded` says."""
+    tried, paths = [], 20
+    pulls = min(horizon, 200_000 // len(instance.arms))  # A path that is cut short only helps.
+    for position, cap in enumerate(pull_caps(instance, delta).tolist()):
+        if cap < pulls:
+            indices = index_paths(
+                instance,
+                instance.arms[position],
+                CUUCB_BOUNDED,
+                paths=paths,
+                pulls=min(pulls, math.ceil(3 * cap)),
+                horizon=horizon,
+                delta=delta,
+                rng=random_stream(seed, f"cap {position}", 0),
+            )
+            shares = (1 + (indices >= instance.means.max()).sum(axis=1)) / cap
+            error = shares.std(ddof=1) / math.sqrt(paths)
+            tried.append((shares.mean(), error, instance.arms[position].name))
+    if tried:
+        share, error, name = max(tried, key=lambda each: each[0] - 5 * each[1])
+        detail = f"Arm {name!r} takes {share:.2f} ± {error:.2f} of its cap at δ = {delta:.3g}."
+        passed = bool(share - 5 * error <= 1)
+        yield Check("A worse arm is dropped in time", (CUUCB_BOUNDED.name,), passed, detail)
 
 
 def _held(worst: InequalityCell | Assessment, arm: str, delta: float) -> str:

@@ -13,7 +13,7 @@ from cuinference.coupled import ground_schedule
 from validation.verdicts import assess
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-GUARANTEED = ["cuucb-betting", "cuucb", "ucb-v-proved"]
+GUARANTEED = ["cuucb-betting", "cuucb-bounded", "cuucb", "ucb-v-proved"]
 
 
 def live(algorithm, arms=2, **settings):

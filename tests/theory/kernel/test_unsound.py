@@ -3,6 +3,7 @@
 import pytest
 
 from cuinference.errors import InputError
+from theory.kernel import axioms
 from validation.claims import Derivation, lemmas
 from validation.claims.derived import checked
 
@@ -212,6 +213,55 @@ def mean_of_an_unbounded_variable(bounds):
     d = Derivation("", "X")
     d.assume(bounds)
     d.meanwise("E(X + 1) = E(X) + 1", size="2")
+
+
+# Bets and stopping
+
+
+def ville(change):
+    bets(**change)
+
+
+def bets(joint="X[k], Y[k]", mean="1", shares="1", stake="c", target="c"):
+    d = Derivation("c", "X[k], Y[k], R")
+    d.assume(f"c > 0 and R > 0 and independent(k in 1..: {joint})")
+    gain = f"exp({stake}*X[k] + Y[k])"
+    d.assume(f"forall k in 1..: {gain} <= 2 and E({gain}) <= {mean}")
+    total = d.termwise(f"sum(j in 1..1: {shares}) = {shares}")
+    values = {"J": "1", "w": f"j: {shares}", "M": "j: 2", "step": f"j, x, y: {stake}*x + y"}
+    d.use(axioms.ville(), "", total, t=target, **values)
+
+
+for part, sound, unsound, reason in [
+    ("joint", "X[k], Y[k]", "X[k]", "It needs independent"),
+    ("mean", "1", "1.01", f"It needs .*{FALSE}"),
+    ("shares", "1", "2", "It needs"),
+    ("stake", "c", "R", f"step {RANDOM}"),
+    ("target", "c", "R", f"t {RANDOM}"),
+]:
+    slip({part: sound}, {part: unsound}, reason)(ville)
+
+
+def wald(change):
+    stopped(**change)
+
+
+def stopped(terms="X[k]", level="c", below="N - 1", last="N"):
+    d = Derivation("whole T, c", "X[k], Y[k], whole N, R")
+    d.assume(f"1 <= N <= T and independent(k in 1..: {terms})")
+    d.assume("forall k in 1..: |X[k]| <= 1")
+    d.assume(f"forall n in 1..{below}: sum(k in 1..n: X[k]) < {level}")
+    d.assume(f"N = T or sum(k in 1..{last}: X[k]) >= {level}")
+    d.use(axioms.wald(), L=level, M="1")
+
+
+for part, sound, unsound, reason in [
+    ("terms", "X[k]", "Y[k]", "It needs independent"),
+    ("level", "c", "R", f"L {RANDOM}"),
+    ("below", "N - 1", "N - 2", "It needs"),  # Not the first passage.
+    ("last", "N", "N + 1", "It needs"),  # It looks a step ahead.
+]:
+    slip({part: sound}, {part: unsound}, reason)(wald)
 
 
 # Logic

@@ -10,9 +10,11 @@ from cuinference.coupled.arms import FiniteArm
 from cuinference.coupled.examples import xstest_instance
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.registry import ALGORITHMS, USUAL
+from theory.coupled import bounded
 from validation import run_bandits
 from validation.coupled.coverage import check_inequalities
 from validation.coupled.feedback import first_breach
+from validation.coupled.gate import check_algorithms
 from validation.coupled.inequalities import INEQUALITIES
 from validation.verdicts import ERROR_RATE
 
@@ -108,3 +110,11 @@ def test_regret_above_the_bound_is_a_failure(monkeypatch):
     run = run_bandits(COINS, ["cuucb-bounded"], horizon=1000, runs=10, skip_checks=True)
     [failure] = run.failures
     assert failure.startswith("cuucb-bounded violates the proved bound regret_bounded, which is 1:")
+
+
+@pytest.mark.parametrize("factor", [1, 0.5])
+def test_the_caps_of_the_bounded_index_are_checked(factor, monkeypatch):
+    monkeypatch.setattr(bounded, "level", lambda delta, own=bounded.level: factor * own(delta))
+    gate = check_algorithms(COINS, [ALGORITHMS["cuucb-bounded"]], horizon=5000, delta=1e-9)
+    failed = [check.name for check in gate.checks if not check.passed]
+    assert failed == ([] if factor == 1 else ["A worse arm is dropped in time"])
