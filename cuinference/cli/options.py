@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 SeedOption = Annotated[int, Option("--seed", min=0, help="The same seed gives the same results.")]
 Confidence = Annotated[float, Option("--confidence", metavar="LEVEL", help="The confidence level.")]
+Title = Annotated[str | None, Option(metavar="TEXT", help="The document's title.")]
+Authors = Annotated[
+    list[str] | None, Option("--author", metavar="NAME", help="An author. Repeat it for more.")
+]
 Timeout = Annotated[
     float | None,
     Option(metavar="SECONDS", help="Stop a call of your function after this long, as a failure."),

@@ -6,18 +6,26 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from cuinference.cli.inputs import INPUT_HELP, BanditOptions, ProblemOptions, load_input_and_table
-from cuinference.cli.options import AsJson, EngineOptions
+from cuinference.cli.inputs import INPUT_HELP, BanditOptions, ProblemOptions, load_input
+from cuinference.cli.options import AsJson, Authors, EngineOptions, Title
 from cuinference.cli.output import show, stop_on
 from cuinference.cli.table_options import Anytime, LowerIsBetter, OrderOption, TableOptions
+
+_PANEL = "The decision on a table"
 
 
 @dataclass(frozen=True)
 class CompareOptions:
-    confidence: Annotated[float | None, Option(help="Of a table's intervals. Default: 0.95.")] = (
-        None
-    )
-    tolerance: Annotated[float | None, Option(help="A shortfall that does not matter.")] = None
+    baseline: Annotated[
+        str | None,
+        Option(metavar="ARM", help="Ask if every other arm matches ARM.", rich_help_panel=_PANEL),
+    ] = None
+    tolerance: Annotated[
+        float | None, Option(help="A shortfall that does not matter.", rich_help_panel=_PANEL)
+    ] = None
+    confidence: Annotated[
+        float | None, Option(metavar="LEVEL", help="Default: 0.95.", rich_help_panel=_PANEL)
+    ] = None
     lower_is_better: LowerIsBetter = False
     anytime: Anytime = False
     order: OrderOption = None
@@ -35,35 +43,53 @@ def report(
     ] = None,
     *,
     out: Annotated[
-        Path, Option(metavar="DIR", help="The folder that gets index.html and results.json.")
+        Path, Option(metavar="DIR", help="Write the report here: HTML, PDF, LaTeX and JSON.")
     ] = Path("report"),
+    title: Title = None,
+    authors: Authors = None,
+    comparing: CompareOptions,
     problem: ProblemOptions,
     options: BanditOptions,
-    comparing: CompareOptions,
     as_json: AsJson = False,
     table: TableOptions,
     work: EngineOptions,
 ) -> None:
-    """Derive, check, bound and run, and write it all up as one page."""
-    sources = load_input_and_table(source or "synthetic", table, problem.ground_fraction)
-    from cuinference.instances.loading import load_instance
-    from cuinference.multifidelity.examples import DEFAULT_EXAMPLE
+    """Write a report to share: which model to choose, or what bandits do on an instance.
+
+    On a table it opens with the decision, one picture and what that assumes. Exits with 1 if a
+    check of the methods fails, and otherwise with 0, whatever the decision.
+    """
+    sources = _sources(source, table, problem.ground_fraction)
     from validation.documents.folder import check_folder
+    from validation.documents.pdf import MISSING_EXTRA, can_render_pdf
     from validation.report.report import FILES, make_report
 
     check_folder(out, FILES)
     result = make_report(
-        *filter(None, sources),
-        *([] if source else [load_instance(DEFAULT_EXAMPLE)]),
-        engine=work.engine(),
-        **options.keywords(problem),
-        **comparing.keywords(),
+        *sources, engine=work.engine(), **options.keywords(problem), **comparing.keywords()
     )
-    result = replace(result, command=_command(source, problem, options, comparing, table))
-    result.write(out)
+    result = replace(result, command=_command(source, comparing, problem, options, table))
+    result.write(out, title=title, authors=authors or ())
     show("report", result, as_json=as_json)
-    print(f"\nWrote {out / FILES[0]} and {out / FILES[1]}", file=sys.stderr)
+    beside = "PDF, LaTeX and JSON beside it." if can_render_pdf() else "LaTeX and JSON beside it."
+    missing = [MISSING_EXTRA] * (not can_render_pdf())
+    print(f"\nThe whole report is {out / FILES[0]}, with {beside}", *missing, file=sys.stderr)
     stop_on(result.failures)
+
+
+def _sources(source: str | None, options: TableOptions, ground_fraction: str | None) -> list[Any]:
+    from cuinference.instances.loading import load_instance, names_instance
+    from cuinference.multifidelity.examples import DEFAULT_EXAMPLE
+
+    if source is None:
+        return [load_input("synthetic", options, ground_fraction), load_instance(DEFAULT_EXAMPLE)]
+    if names_instance(source):
+        return [load_input(source, options, ground_fraction)]
+    table = options.read(source)
+    from validation.report.report import replay_of
+
+    given = {"value_range": options.value_range, "sd_ratio_bound": options.sd_ratio_bound}
+    return [table, replay_of(table, ground_fraction=ground_fraction, **given)]
 
 
 def _command(source: str | None, *groups: Any) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cuinference.cli.options import AsJson, EngineOptions, SeedOption
+from cuinference.cli.options import AsJson, Authors, EngineOptions, SeedOption, Title
 from cuinference.cli.output import show, stop_on
 from cuinference.errors import InputError
 
@@ -21,11 +21,8 @@ def verify(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write the supplement here: HTML, PDF and LaTeX.")
     ] = None,
-    title: Annotated[str | None, Option(metavar="TEXT", help="The supplement's title.")] = None,
-    authors: Annotated[
-        list[str] | None,
-        Option("--author", metavar="NAME", help="Once for each author. Default: anonymous."),
-    ] = None,
+    title: Title = None,
+    authors: Authors = None,
     thorough: Annotated[
         bool, Option("--thorough", help="Search and simulate ten times as much.")
     ] = False,

@@ -45,6 +45,7 @@ def article_files(
         rf"{{\LARGE\bfseries {_text(document.title)}\par}}",
         *(rf"{_text(line)}\par" for line in (document.authors, document.subtitle) if line),
         writer.blocks([Bullets(document.findings), *document.preface], 1),
+        r"\clearpage" * document.has_cover,
         writer.blocks(document.sections, 0),
         "\\end{document}\n",
     ]

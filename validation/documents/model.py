@@ -102,3 +102,8 @@ class Document:
     sections: Sequence[Section]
     authors: str = ""
     preface: Sequence[Block] = ()
+
+    @property
+    def has_cover(self) -> bool:
+        """A preface with an answer can be read alone, so on paper it gets its own page."""
+        return any(isinstance(block, Callout) for block in self.preface)

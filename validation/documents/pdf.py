@@ -84,6 +84,7 @@ class _Writer:
                 f"#opening({title}, {authors}, {quoted(document.subtitle)}, {findings})",
                 self.blocks(document.preface, 3),
                 "#contents",
+                "#pagebreak(weak: true)" * document.has_cover,
                 self.blocks(document.sections, 1),
             ]
         )

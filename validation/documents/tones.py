@@ -5,6 +5,9 @@ from cuinference.display import Cell, Summary
 TONES = {
     "proved": "#0a6b4b",
     "covers": "#0a6b4b",
+    "no fault found": "#0a6b4b",
+    "pass": "#0a6b4b",
+    "fail": "#b3261e",
     "holds": "#0a6b4b",
     "conditional": "#5b4a9e",
     "steps checked": "#0b5c91",

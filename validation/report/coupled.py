@@ -1,7 +1,7 @@
 """The coupled model's part of a report."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,15 +10,16 @@ from cuinference.coupled.arms import Arm, MomentsArm, PlainArm
 from cuinference.coupled.feedback import DEFAULT_HORIZON
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.replay import mirror
-from cuinference.display import Cell, Result, Summary, Text, prose
+from cuinference.display import Brief, Cell, Result, Summary, Text, prose
 from cuinference.storage import to_plain
 from theory.coupled.bounds import CoupledBounds, coupled_bounds
+from theory.proof.claim import COUPLED, Paper
 from validation.coupled import plots
 from validation.coupled.gate import Gate
 from validation.coupled.run import CoupledRun, run_coupled
 from validation.documents.model import Block, Bullets, Paragraph, Plot, Section
 from validation.options import RunOptions
-from validation.report.findings import coverage_finding, regret_findings
+from validation.report.findings import coverage_finding, regret_answer, regret_findings
 from validation.report.intervals import IntervalTrial, try_intervals
 
 
@@ -28,6 +29,8 @@ class CoupledReport(Result):
 
     If `mirrored`, the scores were losses, and `instance` and all figures are their mirror image.
     """
+
+    paper: ClassVar[Paper] = COUPLED
 
     instance: CoupledInstance
     bounds: CoupledBounds
@@ -48,16 +51,33 @@ class CoupledReport(Result):
         plain: dict[str, Any] = to_plain(parts | {"intervals": self.intervals})
         return {"instance": self.instance.name, "mirrored": self.mirrored, **plain}
 
+    def brief(self) -> Brief:
+        if self.run and self.run.study.results and self.instance.gaps.any():
+            return Brief([regret_answer(self.instance, self.run.study)], terms=self._terms())
+        return Brief(self.bounds.findings()[:1], terms=self._terms())
+
     def findings(self) -> list[Text]:
+        """What there is to say after the answer."""
         if not self.run:
-            return [
-                *self.bounds.findings(),
-                "Bare moments cannot be simulated, so nothing was run.",
-            ]
+            unrun = "Bare moments cannot be simulated, so nothing was run."
+            return [*self.bounds.findings()[1:], unrun]
         checks = coverage_finding(self.run.gate) if self.run.gate else "The checks were skipped."
-        regret = regret_findings(self.instance, self.run.study)
-        bound = self.bounds.findings()[0]
+        if not self.instance.gaps.any():
+            return [checks]
+        regret, bound = regret_findings(self.instance, self.run.study), self.bounds.findings()[0]
         return [*self._mirroring(), *regret, *self.run.study.notes, checks, bound]
+
+    def _terms(self) -> dict[str, Text]:
+        sees = "a ground (trusted) score"
+        if self.instance.has_coarse_scores:
+            sees = f"a coarse (cheap) score, and on a share of its pulls {sees} too"
+        return {
+            "bandit": f"an algorithm that pulls one arm, or option, each round. It sees {sees}.",
+            "regret": "the ground score lost by not always pulling the best arm. It is a mean over "
+            "simulated runs, ± one standard error.",
+            "index": "the figure by which a bandit ranks the arms. It has a guarantee if it is an "
+            "upper confidence bound on the arm's mean. That alone does not bound regret.",
+        }
 
     def _mirroring(self) -> list[str]:
         text = (
@@ -68,12 +88,14 @@ class CoupledReport(Result):
         return [text] * self.mirrored
 
     def sections(self) -> list[Section]:
-        run, sections = self.run, [Section("The coupled instance", self._setting())]
+        run, sections = self.run, [Section("The arms", self._setting())]
         if self.intervals:
             blocks = [*map(Paragraph, self._mirroring()), *self.intervals.blocks()]
-            sections.append(Section("Intervals at this ground fraction", blocks))
+            sections.append(Section("Do the intervals hold here?", blocks))
         if run and run.gate:
             sections.append(Section("Do the inequalities hold here?", self._coverage(run.gate)))
+        if len(self.instance.arms) == 1:
+            return sections
         sections.append(
             Section(
                 "Regret bounds",
@@ -117,7 +139,8 @@ class CoupledReport(Result):
         return [
             Paragraph(
                 "Each inequality behind the algorithms was tried on samples from these arms, with "
-                "labels handed out by feedback rule (2), before any bandit ran."
+                "labels spaced evenly among the pulls as in the paper's rule (2), before any "
+                "bandit ran. Coverage is how often it held."
             ),
             Plot(
                 "coverage",

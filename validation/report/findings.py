@@ -8,18 +8,29 @@ from cuinference.coupled.indices import CUUCB, CUUCB_TUNED, UCB_V, UCB_V_COARSE
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.registry import is_built_in
 from cuinference.display import Measured, number, plain_text
+from theory.proof.claim import COUPLED
 from validation.coupled.gate import Gate
 from validation.coupled.regret import AlgorithmRegret, RegretStudy
 
 
+def regret_answer(instance: CoupledInstance, study: RegretStudy) -> str:
+    """Who lost least. The judge alone wins or loses by luck, so it counts only if it ran alone."""
+    best, *_ = _ranked(study) or study.results
+    in_turn = number(study.horizon * instance.gaps.mean())
+    among = "lost least" if _ranked(study)[1:] else "was tried"
+    if _ranked(study)[1:] and _result_of(UCB_V_COARSE, study.results):
+        among += " of those that use ground scores"
+    return (
+        f"On {instance.name or 'this instance'}, the bandit algorithm {best.algorithm} {among}. "
+        f"Over {study.horizon:,} rounds its regret was {_mean(best)}, against {in_turn} for trying "
+        f"the arms in turn. {_standing(best)}"
+    )
+
+
 def regret_findings(instance: CoupledInstance, study: RegretStudy) -> Iterator[str]:
-    ranked = sorted(study.results, key=lambda result: result.mean_regret)
-    judge_only = _result_of(UCB_V_COARSE, ranked)  # It wins or loses by the judge's luck.
-    ranked = [result for result in ranked if result is not judge_only]
-    if ranked:
-        yield " ".join(
-            [_opening(instance, study), *_ranking(ranked, study.horizon * instance.gaps.mean())]
-        )
+    ranked, judge_only = _ranked(study), _result_of(UCB_V_COARSE, study.results)
+    if others := " ".join(_others(ranked)):
+        yield others
     if _result_of(UCB_V, ranked) and _result_of(CUUCB_TUNED, ranked) and study.runs > 1:
         difference = study.difference(CUUCB_TUNED, UCB_V)
         mean, error = difference.mean, difference.standard_error
@@ -46,40 +57,29 @@ def _result_of(algorithm: Algorithm, results: Sequence[AlgorithmRegret]) -> Algo
     return next((result for result in results if result.definition == algorithm), None)
 
 
-def _opening(instance: CoupledInstance, study: RegretStudy) -> str:
-    always = all(arm.ground_fraction == 1 for arm in instance.arms)
-    cheap = "sees its cheap score, and " * instance.has_coarse_scores
-    ground = f"{cheap}{'' if always else 'sometimes '}sees its ground score"
-    return (
-        f"A bandit on {instance.name} picks an arm each round and {ground}. Its regret is what it "
-        "loses by not always picking the best, the one with the highest mean there. In "
-        f"{study.runs:,} simulated runs of {study.horizon:,} rounds,"
-    )
+def _ranked(study: RegretStudy) -> list[AlgorithmRegret]:
+    labelling = (result for result in study.results if result.definition != UCB_V_COARSE)
+    return sorted(labelling, key=lambda result: result.mean_regret)
 
 
-def _ranking(ranked: Sequence[AlgorithmRegret], in_turn: float) -> list[str]:
-    """The best of each standing. An author's declaration is no guarantee of ours."""
-    claiming = [result for result in ranked if result.guarantee != "none"]
-    proved = [result for result in claiming if is_built_in(result.definition)]
-    standings = {
-        "least regret with a guaranteed index was {}'s, {}.": proved,
-        "best index that its author declares a bound, {}, had {}.": [
-            result for result in claiming if not is_built_in(result.definition)
-        ],
-        "best heuristic with ground scores, {}, had {}.": [
-            result for result in ranked if result.guarantee == "none"
-        ],
-    }
-    bests = [
-        text.format(r.algorithm, _mean(r)) for text, group in standings.items() for r in group[:1]
-    ]
-    sentences = [f"{'The' if place else 'the'} {text}" for place, text in enumerate(bests)]
-    if paper := _result_of(CUUCB, proved[1:]):
-        sentences.append(
-            f"Theorem 5.3's index, {paper.algorithm}, had {_mean(paper)}; pulling the arms in "
-            f"turn costs {number(in_turn)}."
-        )
-    return sentences
+def _standing(result: AlgorithmRegret) -> str:
+    """An author's declaration is no guarantee of ours."""
+    if result.guarantee == "none":
+        return "It is a heuristic, with no guarantee."
+    if is_built_in(result.definition):
+        return "Its index has a guarantee."
+    return "Its author declares its index a bound."
+
+
+def _others(ranked: Sequence[AlgorithmRegret]) -> Iterator[str]:
+    """The best of each other standing, and the paper's own."""
+    bests: dict[str, AlgorithmRegret] = {}
+    for result in ranked:
+        bests.setdefault(_standing(result), result)
+    for standing, result in list(bests.items())[1:]:
+        yield f"{result.algorithm} had regret {_mean(result)}, the least of its kind. {standing}"
+    if (paper := _result_of(CUUCB, ranked)) and all(paper is not r for r in bests.values()):
+        yield f"{paper.algorithm}, the algorithm of “{COUPLED}”, had regret {_mean(paper)}."
 
 
 def _mean(result: AlgorithmRegret) -> str:
@@ -91,20 +91,22 @@ def coverage_finding(gate: Gate) -> str:
     proved = [cell for cell in cells if cell.guarantee != "asymptotic"]
     failed = sorted({cell.inequality for cell in proved if cell.verdict == "undercovers"})
     text = (
-        f"These guaranteed inequalities undercovered: {', '.join(failed)}."
+        f"These inequalities failed more often than they claim: {', '.join(failed)}."
         if failed
-        else f"No guaranteed inequality undercovered in {len(proved):,} simulated cases."
+        else f"In {len(proved):,} simulated cases, no inequality with a guarantee was found to "
+        "fail more often than it claims."
     )
     ratios = [cell.width_ratio.value for cell in cells if cell.inequality == "lemma-5.2"]
     if ratios and 2 < min(ratios) < math.inf:
         factor = number(round(min(ratios)))
-        text += f" The paper's interval (Lemma 5.2) is about {factor} times as wide as it need be."
-    short = [cell for cell in cells if cell.inequality == "clt" and cell.verdict == "undercovers"]
-    if short:
-        worst = max(short, key=lambda cell: (cell.n, -cell.coverage))
+        text += f" The interval of Lemma 5.2 is about {factor} times as wide as it need be."
+    normal = [cell for cell in cells if cell.inequality == "clt"]
+    if any(cell.verdict == "undercovers" for cell in normal):
+        worst = min(normal, key=lambda cell: cell.coverage)  # The one in the table.
         text += (
-            f" PPI++, which has no guarantee, covered {worst.coverage:.1%} "
-            f"({worst.coverage_low:.1%} to {worst.coverage_high:.1%}) instead of "
-            f"{1 - gate.inequalities.delta:.0%} on {worst.arm} at {worst.n} labels."
+            f" PPI++, a common interval with no guarantee, held the truth {worst.coverage:.1%} of "
+            f"the time ({worst.coverage_low:.1%} to {worst.coverage_high:.1%}) instead of "
+            f"{1 - gate.inequalities.delta:.0%} at its worst: on {worst.arm}, with "
+            f"{worst.n} labels."
         )
     return text

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from cuinference.display import Result, Summary, Text, number, prose
+from cuinference.display import Brief, Measured, Result, Summary, Text, number, plain_text, prose
 from cuinference.multifidelity.algorithms import SE
 from cuinference.multifidelity.instance import MultiFidelityInstance
 from theory.multifidelity.bounds import MultiFidelityBounds, multifidelity_bounds
+from theory.proof.claim import MULTI_FIDELITY, Paper
 from validation.documents.model import Block, Formula, Paragraph, Plot, Section
 from validation.multifidelity import plots
 from validation.multifidelity.gate import gate_summary
@@ -17,10 +18,19 @@ from validation.multifidelity.study import CostStudy, run_study
 from validation.multifidelity.tightness import Tightness, tightness_study
 from validation.options import RunOptions
 
+_TERMS = {
+    "search": "an algorithm that pays to measure arms, or options, until it can name the best.",
+    "fidelity": "one way to measure an arm. Cheaper ones are more biased, and the top is exact.",
+    "SE, IISE": "searches that drop arms as they fall behind. SE uses the top fidelity alone, and "
+    "IISE works up from the cheapest.",
+}
+
 
 @dataclass(frozen=True)
 class MultiFidelityReport(Result):
     """`tightness` is None after a failed check, and when arms tie for best."""
+
+    paper: ClassVar[Paper] = MULTI_FIDELITY
 
     instance: MultiFidelityInstance
     bounds: MultiFidelityBounds
@@ -37,9 +47,18 @@ class MultiFidelityReport(Result):
     def to_dict(self) -> dict[str, Any]:
         return {"model": self.study.model} | super().to_dict()
 
+    def brief(self) -> Brief:
+        return Brief([self._costs()] if self.study.results else [], terms=_TERMS)
+
     def findings(self) -> list[Text]:
-        costs = [self._costs()] if self.study.results else []
-        return [*costs, *self.bounds.findings(), self._checks()]
+        """What there is to say after the answer."""
+        study = self.study
+        wrong, runs = sum(r.wrong for r in study.results), study.runs * len(study.results)
+        errors = (
+            f"Of all {runs:,} runs, {wrong:,} gave a wrong answer. The chance of error allowed, δ, "
+            f"is {study.delta:g}."
+        )
+        return [*[errors] * bool(runs), *self.bounds.findings(), self._checks()]
 
     def sections(self) -> list[Section]:
         study, least = self.study, self.bounds.bounds["cost_lower_tight"]
@@ -53,7 +72,7 @@ class MultiFidelityReport(Result):
             (7.0, 1.1 + 0.3 * len(study.results)),
         )
         sections = [
-            Section("The multi-fidelity instance", self._setting()),
+            Section("The arms and their fidelities", self._setting()),
             Section("Cost bounds", self.bounds.summaries()),
             *([Section("Checks", [gate_summary(study.checks)])] if study.checks else []),
         ]
@@ -70,25 +89,19 @@ class MultiFidelityReport(Result):
         if not finished:
             return f"The cost cap of {study.cost_cap:g} ended some runs of every algorithm early."
         best = min(finished, key=lambda result: result.mean_cost)
-        goal = (
-            "the best arm"
-            if study.epsilon is None
-            else f"arms within {study.epsilon:g} of the best"
-        )
+        goal = "the best arm"
+        if study.epsilon is not None:
+            goal = f"an arm within {study.epsilon:g} of the best"
         share = ""
         if best.percent_of_se and best.definition is not SE:
-            error = number(best.percent_standard_error or 0.0, 2)
-            share = (
-                f", or {number(best.percent_of_se, 3)}% ± {error} of se's, which uses no cheap one"
-            )
+            percent = plain_text(Measured(best.percent_of_se, best.percent_standard_error or 0.0))
+            share = f", which is {percent} percent of the cost with exact measurements alone"
         caveat = f" {best.algorithm}: {best.caveat}" if best.caveat else ""
-        wrong, runs = sum(r.wrong for r in study.results), study.runs * len(study.results)
+        among = "was the cheapest way" if finished[1:] else "was tried as a way"
         return (
-            f"A search on {study.instance or 'this instance'} pays for each measurement, and the "
-            f"cheaper fidelities are more biased. The cheapest algorithm run for {goal} was "
-            f"{best.algorithm}, at a mean cost of {number(best.mean_cost)} ± "
-            f"{number(best.standard_error, 2)}{share}. Of all {runs:,} runs, {wrong:,} gave a "
-            f"wrong answer, where δ = {study.delta:g}.{caveat}"
+            f"On {study.instance or 'this instance'}, the search {best.algorithm} {among} to find "
+            f"{goal}. Its mean cost was {plain_text(Measured(best.mean_cost, best.standard_error))}"
+            f"{share}.{caveat}"
         )
 
     def _checks(self) -> str:

@@ -9,7 +9,7 @@ from cuinference.cautions import Caution
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.replay import instance_from_table
 from cuinference.decisions.order import OrderSource
-from cuinference.display import Code, Result, Summary, Text
+from cuinference.display import Brief, Code, Result, Summary, Text, listed
 from cuinference.errors import InputError
 from cuinference.instances.loading import Instance, load_instance, refuse_other_models_options
 from cuinference.multifidelity.algorithms import is_search
@@ -21,20 +21,33 @@ from theory.coupled import derivations as coupled_derivations
 from theory.derivation import Derivation
 from theory.multifidelity import derivations as multifidelity_derivations
 from validation.documents.folder import write_folder
-from validation.documents.html import render_html
-from validation.documents.model import Block, Document, Formula, Paragraph, Section
+from validation.documents.formats import PAGE, document_files
+from validation.documents.model import Block, Bullets, Document, Formula, Paragraph, Section
 from validation.documents.provenance import versions
+from validation.documents.results import answer_blocks, closing_blocks
 from validation.engine import Engine
 from validation.options import RunOptions
 from validation.report.coupled import CoupledReport, coupled_report
 from validation.report.multifidelity import MultiFidelityReport, multifidelity_report
+from validation.report.opening import extent_of_data
 from validation.report.table import DecisionReport, decision_report
 from validation.user_code import load_algorithms
 
 T = TypeVar("T")
 
-FILES = ("index.html", "results.json")
+RESULTS, PDF, ARTICLE = "results.json", "report.pdf", "report.tex"
+FILES = (PAGE, RESULTS, PDF, f"latex/{ARTICLE}")
 BUILT_IN = ("synthetic", DEFAULT_EXAMPLE)
+_REPLAY = (
+    " It treats the labelled rows as the whole truth, and asks how methods that choose as they go "
+    "would fare on such data."
+)
+_TRY_YOUR_OWN = (
+    "To choose among your own models, give a table of their scores:",
+    Code("cuinference report scores.csv"),
+    "To try an algorithm of your own on an instance:",
+    Code("cuinference report INSTANCE --algorithm FILE.py:FUNCTION"),
+)
 
 
 @dataclass(frozen=True)
@@ -55,33 +68,85 @@ class Report(Result):
     multi_fidelity: MultiFidelityReport | None
 
     @property
-    def _parts(self) -> list[DecisionReport | CoupledReport | MultiFidelityReport]:
-        return [part for part in (self.table, self.coupled, self.multi_fidelity) if part]
+    def _models(self) -> list[CoupledReport | MultiFidelityReport]:
+        return [part for part in (self.coupled, self.multi_fidelity) if part]
+
+    def brief(self) -> Brief:
+        """A report on a table answers for the table. Its bandits are only on the page."""
+        failures = [f"A check failed: {failure}" for failure in self.failures]
+        if self.table:
+            brief = self.table.brief()
+            return replace(brief, answer=[*failures, *brief.answer])
+        briefs = [part.brief() for part in self._models]
+        return Brief(
+            [*failures, *(paragraph for brief in briefs for paragraph in brief.answer)],
+            _TRY_YOUR_OWN,
+            {term: meaning for brief in briefs for term, meaning in brief.terms.items()},
+        )
 
     def findings(self) -> list[Text]:
-        found = (finding for part in self._parts for finding in part.findings())
-        return list(dict.fromkeys([*map(str, self.warnings), *self.failures, *found]))
+        """Warnings, failed checks, the answer and, for instances, what else was found."""
+        rest = () if self.table else (f for part in self._models for f in part.findings())
+        answer = self.brief().answer[len(self.failures) :]
+        return list(dict.fromkeys([*map(str, self.warnings), *self.failures, *answer, *rest]))
 
     def summary(self) -> Summary:
         return Summary(f"Findings on {self.subject}", (), (), self.findings())
 
-    def document(self) -> Document:
-        sections = [section for part in self._parts for section in part.sections()]
+    def summaries(self) -> Sequence[Summary]:
+        if self.table:
+            return self.table.summaries()
+        return [Summary(_findings_title(part), (), (), part.findings()) for part in self._models]
+
+    def document(self, *, title: str | None = None, authors: Sequence[str] = ()) -> Document:
+        brief, sections = self.brief(), []
+        if self.table:
+            subtitle, preface = extent_of_data(self.table.scores), self.table.preface()
+            sections = self.table.sections()
+        else:
+            subtitle = "What the guarantees promise, whether they held, and what the algorithms did"
+            found = (Section(_findings_title(p), [Bullets(p.findings())]) for p in self._models)
+            preface = [*found, *closing_blocks(brief)]
         return Document(
-            f"Report on {self.subject}",
-            "What the guarantees promise here, whether they held, and what the algorithms did",
-            self.findings(),
-            [*sections, self._derivations(), self._provenance()],
+            title or f"Report on {self.subject}",
+            subtitle,
+            (),
+            [*sections, *map(self._model, self._models), self._derivations(), self._provenance()],
+            listed([authors] if isinstance(authors, str) else authors, most=None),
+            [*answer_blocks(brief), *preface],
         )
 
-    def write(self, out: str | os.PathLike[str]) -> None:
-        """Write `index.html` and `results.json` in a folder, over no file but our own."""
-        contents = render_html(self.document()), to_json("report", self)
-        write_folder(out, dict(zip(FILES, contents, strict=True)))
+    def write(
+        self, out: str | os.PathLike[str], *, title: str | None = None, authors: Sequence[str] = ()
+    ) -> None:
+        """Write the page, its numbers, LaTeX and, with the `pdf` extra, a PDF in a folder.
+
+        No file but our own is overwritten.
+        """
+        files = document_files(self.document(title=title, authors=authors), PDF, article=ARTICLE)
+        write_folder(out, files | {RESULTS: to_json("report", self)})
+
+    def _model(self, part: CoupledReport | MultiFidelityReport) -> Section:
+        source = Paragraph(
+            f"The setting is that of the paper “{part.paper}”, and so are the numbers of the "
+            f"lemmas and theorems in this part. Its reference: {part.paper.reference}"
+        )
+        if not self.table:
+            title = "Bandits on" if part is self.coupled else "Multi-fidelity search on"
+            return Section(f"{title} {_name(part)}", [source, *part.sections()])
+        brief, aside = part.brief(), _REPLAY * (part is self.coupled)
+        opening = [
+            Paragraph(f"The decision above does not depend on this part.{aside}"),
+            source,
+            Bullets([*brief.answer, *part.findings()]),
+            *closing_blocks(brief),
+        ]
+        title = "bandits on data like these" if part is self.coupled else _name(part)
+        return Section(f"For researchers: {title}", [*opening, *part.sections()])
 
     def _derivations(self) -> Section:
         blocks: list[Block] = [
-            Paragraph("SymPy derived each formula below while this page was made.")
+            Paragraph("SymPy derived each formula below while this report was made.")
         ]
         if self.coupled:
             blocks += [
@@ -116,6 +181,7 @@ def make_report(
     engine: Engine | None = None,
     skip_checks: bool = False,
     confidence_level: float | None = None,
+    baseline: str | None = None,
     tolerance: float | None = None,
     lower_is_better: bool = False,
     anytime: bool = False,
@@ -130,6 +196,7 @@ def make_report(
     table, coupled, fidelities = _sorted(sources or tuple(map(load_instance, BUILT_IN)))
     comparing: dict[str, Any] = {
         "confidence_level": confidence_level,
+        "baseline": baseline,
         "tolerance": tolerance,
         "lower_is_better": lower_is_better or None,
         "anytime": anytime or None,
@@ -177,6 +244,14 @@ def make_report(
     )
 
 
+def _name(part: CoupledReport | MultiFidelityReport) -> str:
+    return part.instance.name or "an instance"
+
+
+def _findings_title(part: CoupledReport | MultiFidelityReport) -> str:
+    return f"Findings on {_name(part)}, in the setting of the paper “{part.paper}”"
+
+
 def _sorted(
     sources: Sequence[object],
 ) -> tuple[ScoreTable | None, CoupledInstance | None, MultiFidelityInstance | None]:
@@ -195,7 +270,16 @@ def _sorted(
             "A report takes at most one each of a table from read_table, a coupled instance and a "
             "multi-fidelity instance."
         )
-    return table, coupled or (instance_from_table(table) if table else None), fidelities
+    return table, coupled or (replay_of(table) if table else None), fidelities
+
+
+def replay_of(table: ScoreTable, **options: Any) -> CoupledInstance:
+    """An arm with no label has its place in the decision, but nothing to replay."""
+    arms = tuple(arm for arm in table.arms if arm.labelled.any())
+    if arms and (bare := [arm.name for arm in table.arms if not arm.labelled.any()]):
+        note = f"Left out of the replay, for lack of labels: {listed(bare)}."
+        table = replace(table, arms=arms, notes=(*table.notes, note))
+    return instance_from_table(table, **options)
 
 
 def _typeset(derivations: Iterable[Derivation]) -> list[Section]:

@@ -1,95 +1,139 @@
-"""The report's part on a table itself: intervals by arm, the comparison and the plan."""
+"""The report's part on a table itself: the decision, and then the evidence for it."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from cuinference.cautions import Caution
-from cuinference.decisions.by_arm import ArmIntervals, arm_intervals
-from cuinference.decisions.comparison import Comparison, compare
+from cuinference.decisions.baseline import BaselineGate
+from cuinference.decisions.by_arm import arm_intervals
+from cuinference.decisions.comparison import compare
+from cuinference.decisions.means import ArmIntervals
 from cuinference.decisions.order import OrderSource
 from cuinference.decisions.pairs import MAX_COMPARED_ARMS
 from cuinference.decisions.planning import FEWEST_PILOT_LABELS, Plan, plan
+from cuinference.decisions.ranking import Comparison
 from cuinference.decisions.views import Drawable
-from cuinference.display import Result, Summary, Text, number
+from cuinference.display import NEXT, Brief, Result, Summary, Text
 from cuinference.errors import PremiseWarning
-from cuinference.intervals.wording import NO_GUARANTEE, percent
+from cuinference.intervals.wording import NO_GUARANTEE
 from cuinference.tables.scores import ScoreTable
 from validation.documents.model import Block, Bullets, Paragraph, Plot, Section
+from validation.documents.results import closing_blocks
+from validation.report import opening
+from validation.report.picture import picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_ASSUMES = "What this assumes"
+
 
 @dataclass(frozen=True)
 class DecisionReport(Result):
-    """A part that does not apply to the table is None."""
+    """A part that does not apply to the table is None. With a baseline, `comparison` is a gate."""
 
     intervals: ArmIntervals
-    comparison: Comparison | None
+    comparison: Comparison | BaselineGate | None
     plan: Plan | None
-
-    def summary(self) -> Summary:
-        return (self.comparison or self.intervals).summaries()[0]
+    scores: ScoreTable = field(repr=False, compare=False)
 
     def __post_init__(self) -> None:
         """Both parts rest on the same premises, so what one finds false voids the other too."""
         voiding = [caution for caution in self.warnings if caution.voids]
-        for field in ("intervals", "comparison"):
-            part = getattr(self, field)
+        for name in ("intervals", "comparison"):
+            part = getattr(self, name)
             if voiding and part and part.guarantee != "none":
-                notes, warnings = (*map(str, voiding), *part.notes), (*voiding, *part.warnings)
-                part = replace(part, guarantee="none", notes=notes, warnings=warnings)
-                if field == "comparison":
-                    part = replace(part, verdict=NO_GUARANTEE + part.verdict)
-                object.__setattr__(self, field, part)
+                object.__setattr__(self, name, _voided(part, voiding))
+
+    @property
+    def decision(self) -> opening.Decision:
+        return self.comparison or self.intervals
 
     @property
     def warnings(self) -> list[Caution]:
         parts = filter(None, [self.comparison, self.intervals])
         return list(dict.fromkeys(caution for part in parts for caution in part.warnings))
 
+    def brief(self) -> Brief:
+        decision = replace(self.decision, warnings=tuple(self.warnings))
+        return Brief(opening.answer(decision), self._how() or [opening.next_step(decision)])
+
+    def summary(self) -> Summary:
+        """The table that shows the answer."""
+        table = self.decision.summaries()[-1 if isinstance(self.decision, BaselineGate) else 0]
+        return replace(table, notes=self._judge_remarks())
+
+    def summaries(self) -> list[Summary]:
+        return [self.summary(), Summary(_ASSUMES, (), (), self._assumptions())]
+
     def findings(self) -> list[Text]:
-        """The warnings, and then the answer."""
-        found: list[Text] = list(map(str, self.warnings))
-        if self.comparison:
-            verdict, remark = self.comparison.verdict, self.comparison.judge_disagreement
-            if self.comparison.guarantee != "none":
-                verdict = f"At {_confidence(self.comparison)}: {verdict}"
-            found.append(" ".join(filter(None, [verdict, remark])))
-        elif len(self.intervals.arms) == 1:
-            (arm,) = self.intervals.arms
-            about = f"The mean ground score is about {number(arm.estimate, 3)}"
-            ends = f"between {number(arm.low, 3)} and {number(arm.high, 3)}"
-            found.append(
-                f"{NO_GUARANTEE}{about}, and would otherwise lie {ends}."
-                if self.intervals.guarantee == "none"
-                else f"{about}, and at {_confidence(self.intervals)}, it lies {ends}."
-            )
-        if any(caution.voids for caution in self.warnings):
-            # The plan's verdict is left out, since it names a level that these labels cannot give.
-            return [*found, "Everything else here comes from the same rows, so doubt it too."]
-        return found + ([self.plan.verdict] if self.plan else [])
+        return list(self.brief().answer)
+
+    def preface(self) -> list[Block]:
+        """What follows the answer, and with it makes a page that can be read alone."""
+        return [
+            picture(self.decision),
+            Section(_ASSUMES, [Bullets(self._assumptions())]),
+            Section(NEXT, [Paragraph(opening.next_step(self.decision))]),
+        ]
 
     def sections(self) -> list[Section]:
-        parts = [
-            (self.comparison, "comparison", "Which arm is best", "Each arm against the leader."),
-            (self.intervals, "intervals", "Each arm's mean", "Each interval is for one arm."),
-            (self.plan, "plan", "How many more labels", "The labels that each arm needs."),
+        shown = [part for part in (self.comparison, self.intervals, self._plan()) if part]
+        terms = {"arm": "an option: one of the models or systems in the table."}
+        terms |= {term: text for part in shown for term, text in part.brief().terms.items()}
+        notes = (note for part in shown for table in part.summaries() for note in table.notes)
+        blocks = [
+            *closing_blocks(Brief(terms=terms)),
+            *self._comparison(),
+            *self._means(),
+            *self._forecast(),
+            Section("Notes on the data and the method", [Bullets(list(dict.fromkeys(notes)))]),
+            *closing_blocks(Brief(next_steps=self._how())),
         ]
-        blocks: list[Block] = [
-            Paragraph(
-                "This part uses the table as it is: a sample, with the uncertainty that comes "
-                "with it. Nothing here treats the labelled rows as the truth."
+        return [Section("The evidence", blocks)]
+
+    def _assumptions(self) -> list[str]:
+        return list(opening.assumptions(self.scores, self.decision))
+
+    def _how(self) -> list[Any]:
+        """The commands behind the next step."""
+        decision = self.decision
+        if decision.guarantee == "none" or opening.is_settled(decision):
+            return []
+        return list(self.comparison.brief().next_steps if self.comparison else decision.advice)
+
+    def _judge_remarks(self) -> list[str]:
+        remark = isinstance(self.comparison, Comparison) and self.comparison.judge_disagreement
+        return [remark] if remark else []
+
+    def _plan(self) -> Plan | None:
+        """More labels are no use once the decision is made, nor while their premises fail."""
+        decision = self.decision
+        return None if opening.is_settled(decision) or decision.guarantee == "none" else self.plan
+
+    def _comparison(self) -> list[Block]:
+        if self.comparison is None:
+            return []
+        blocks = [*map(Paragraph, self._judge_remarks()), *_tables(self.comparison)]
+        return [Section("The arms compared", blocks)]
+
+    def _means(self) -> list[Block]:
+        blocks = _tables(self.intervals)
+        if self.comparison:
+            caption = (
+                "Each interval is for its arm alone. Two may overlap though one arm is shown to be "
+                "better, since the comparison above works on the differences themselves."
             )
-        ]
-        notes: dict[Text, None] = {}
-        for result, name, title, caption in parts:
-            if result:
-                blocks.append(Section(title, _blocks(result, name, caption)))
-                notes |= dict.fromkeys(result.summary().notes)
-        blocks.append(Section("Premises and notes", [Bullets(list(notes))]))
-        return [Section("What the table shows", blocks)]
+            blocks.append(_plot(self.intervals, "intervals", caption))
+        return [Section("Each arm's average", blocks)]
+
+    def _forecast(self) -> list[Block]:
+        if not (forecast := self._plan()):
+            return []
+        blocks = [*map(Paragraph, forecast.brief().answer), *_tables(forecast)]
+        plot = _plot(forecast, "plan", "The labels that each arm needs.")
+        return [Section("What it takes to halve the widest interval", [*blocks, plot])]
 
 
 def decision_report(
@@ -97,6 +141,7 @@ def decision_report(
     *,
     value_range: tuple[float, float] | None = None,
     confidence_level: float = 0.95,
+    baseline: str | None = None,
     tolerance: float = 0.0,
     lower_is_better: bool = False,
     anytime: bool = False,
@@ -105,45 +150,40 @@ def decision_report(
 ) -> DecisionReport:
     """The plan is for a partly labelled table, and aims to halve its widest interval."""
     pilots = [arm for arm in table.arms if arm.labelled.sum() >= FEWEST_PILOT_LABELS]
-    plannable = not all(arm.labelled.all() for arm in pilots)
-    comparable = 2 <= len(table.arms) <= MAX_COMPARED_ARMS
-    options: dict[str, Any] = {"value_range": value_range, "confidence_level": confidence_level}
-    looks: dict[str, Any] = {"anytime": anytime, "order": order}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PremiseWarning)  # They are among the findings.
-        return DecisionReport(
-            arm_intervals(table, rng=seed, **options, **looks),
-            compare(
-                table,
-                tolerance=tolerance,
-                lower_is_better=lower_is_better,
-                rng=seed,
-                **options,
-                **looks,
+    shared: dict[str, Any] = {"value_range": value_range, "confidence_level": confidence_level}
+    looks: dict[str, Any] = {"anytime": anytime, "order": order, "rng": seed}
+    asked: dict[str, Any] = {"tolerance": tolerance, "lower_is_better": lower_is_better}
+    comparison: Any = None
+    forecast: Any = None
+    with warnings.catch_warnings(action="ignore", category=PremiseWarning):  # The answer has them.
+        intervals = arm_intervals(table, **shared, **looks)
+        if baseline is not None or 2 <= len(table.arms) <= MAX_COMPARED_ARMS:
+            comparison = compare(table, baseline=baseline, **asked, **shared, **looks)
+        if not all(arm.labelled.all() for arm in pilots):
+            pooled = anytime or order is not None
+            forecast = plan(
+                table, anytime=pooled, lower_is_better=lower_is_better, rng=seed, **shared
             )
-            if comparable
-            else None,
-            plan(
-                table,
-                anytime=anytime or order is not None,
-                lower_is_better=lower_is_better,
-                rng=seed,
-                **options,
-            )
-            if plannable
-            else None,
-        )
+    return DecisionReport(intervals, comparison, forecast, table)
 
 
-def _confidence(result: ArmIntervals | Comparison) -> str:
-    looks = "however often you look" if result.guarantee == "anytime" else "for one look"
-    guess = ", if no score can lie outside 0 to 1" * result.range_assumed
-    return f"{percent(result.confidence_level)} confidence, {looks}{guess}"
+def _voided(part: opening.Decision, voiding: list[Caution]) -> opening.Decision:
+    notes, cautions = (*map(str, voiding), *part.notes), (*voiding, *part.warnings)
+    part = replace(part, guarantee="none", notes=notes, warnings=cautions)
+    if isinstance(part, BaselineGate):
+        pairs = tuple(replace(pair, verdict="undecided") for pair in part.pairs)
+        return replace(part, verdict="undecided", pairs=pairs)
+    if isinstance(part, Comparison):
+        return replace(part, verdict=NO_GUARANTEE + part.verdict)
+    return part
 
 
-def _blocks(result: Drawable, name: str, caption: str) -> list[Block]:
+def _tables(result: Result) -> list[Block]:
+    return [replace(summary, notes=()) for summary in result.summaries()]
+
+
+def _plot(result: Drawable, name: str, caption: str) -> Plot:
     def draw(figure: "Figure") -> None:
         result.draw(figure.subplots())
 
-    first, *others = [replace(summary, notes=()) for summary in result.summaries()]
-    return [first, Plot(name, caption, draw, result.plot_size()), *others]
+    return Plot(name, caption, draw, result.plot_size())

@@ -1,4 +1,6 @@
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 
 from cuinference import load_results
 from tests.figures import saved_blank
+from validation.documents.pdf import can_render_pdf
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 QUICK = ("--horizon", "1e3", "--runs", 3)
@@ -35,7 +38,7 @@ def keys(value, path=""):
 
 def test_a_report_on_a_table(cli, table, tmp_path):
     out = tmp_path / "out"
-    outcome = cli("report", table, *QUICK, "--out", out, "--json")
+    outcome = cli("report", table, *QUICK, "--out", out, "--json", "--title", "100% ours")
     assert outcome.status == 0
     results, page = load_results(out / "results.json"), (out / "index.html").read_text("utf-8")
     assert results == outcome.json
@@ -48,9 +51,17 @@ def test_a_report_on_a_table(cli, table, tmp_path):
     assert "<script" not in page
     assert str(tmp_path) not in page + outcome.out
     assert not re.search(r'(src|href)="(?!#|data:)', page)
+    assert "<h1>100% ours</h1>" in page
+    assert "inconclusive" not in page.partition("Do the inequalities hold here?</h3>")[0]
+    assert (out / "report.pdf").exists() == can_render_pdf()
+    if shutil.which("pdflatex"):
+        command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "report.tex"]
+        log = subprocess.run(command, cwd=out / "latex", capture_output=True, check=True).stdout
+        assert b"Overfull" not in log
     assert keys(load_results(FIXTURES / "report-v1.json")) <= keys(results)
 
 
+@saved_blank
 def test_a_report_with_no_input_covers_both_models(cli, tmp_path):
     chosen = ("--algorithm", "cuucb-tuned", "--algorithm", "iise")
     results = cli("report", *QUICK, *chosen, "--skip-checks", "--out", tmp_path, "--json").json

@@ -25,7 +25,7 @@ from validation.report.table import decision_report
 
 QUICK = {"horizon": 300, "runs": 3, "skip_checks": True}
 FLAGS = ("--horizon", 300, "--runs", 3, "--skip-checks")
-GUESS = "if no score can lie outside 0 to 1"
+GUESS = "That is a guess"
 
 
 def scores(chances=(0.4, 0.4)):
@@ -39,13 +39,15 @@ def scores(chances=(0.4, 0.4)):
 
 
 @pytest.fixture
-def report_on(cli, tmp_path):
+def report_on(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("validation.documents.formats.can_render_pdf", lambda: False)
+
     @saved_blank
     def run(frame, *flags):
         frame.to_csv(tmp_path / "scores.csv", index=False)
         outcome = cli("report", tmp_path / "scores.csv", *FLAGS, *flags, "--out", tmp_path / "out")
         assert outcome.status == 0
-        page, results = ((tmp_path / "out" / n).read_text("utf-8") for n in FILES)
+        page, results = ((tmp_path / "out" / n).read_text("utf-8") for n in FILES[:2])
         return " ".join(outcome.out.split()), page, json.loads(results)
 
     return run
@@ -58,10 +60,11 @@ def wide(arm, t, delta):
 def test_with_losses_no_part_calls_the_worst_arm_best(report_on):
     chosen = ("--algorithm", "ucb-v", "--algorithm", "ucb-v-coarse")
     text, page, results = report_on(scores(), "--lower-is-better", *chosen)
-    assert f"{GUESS}: low is best. Lower is better." in text
+    assert text.startswith("Choose “low”. With 95% confidence, it has the lowest average score")
+    assert "bandit" not in text
+    assert page.index("Choose “low”") < page.index("The evidence") < page.index("“Learning with")
     assert results["warnings"] == []
-    assert "The judge happens to favour the best arm" in text
-    assert "each score s becomes 1 − s" in text
+    assert "The judge happens to favour the best arm" in page
     assert page.count("each score s becomes 1 − s") == 3  # The findings, and each table of means.
     assert "--lower-is-better" in results["command"]
     coupled, means = results["coupled"], scores().groupby("arm")["ground"].mean()
@@ -93,7 +96,9 @@ def test_an_instance_cannot_hold_losses(cli, tmp_path, name):
 def test_warnings_lead_and_no_level_is_stated(report_on):
     text, page, results = report_on(scores(chances=(0.1, 0.8)), "--algorithm", "ucb-v")
     assert results["warnings"][0]["kind"] == "labels-not-random"
-    assert "[1] Warning: The labels do not look drawn at random" in text
+    assert text.startswith("No decision can be drawn")
+    assert "Warning: The labels do not look drawn at random" in text
+    assert "Choose" not in page
     assert page.index("Warning: The labels") < page.index("No guarantee")
     assert results["table"]["plan"]
     assert "95%" not in text
@@ -104,15 +109,34 @@ def test_warnings_come_before_failures():
     first, *_ = findings = replace(report, failures=("It failed.",)).findings()
     assert first.startswith("Warning:")
     assert findings[len(report.warnings)] == "It failed."
+    assert str(replace(report, failures=("It broke.",))).startswith("A check failed: It broke.")
 
 
-def test_a_warning_about_one_arms_interval_voids_the_comparison_too():
-    part = decision_report(read_table(scores()))
+@pytest.mark.parametrize("baseline", [None, "low"])
+def test_a_warning_about_one_arms_interval_voids_the_comparison_too(baseline):
+    part = decision_report(read_table(scores()), baseline=baseline)
     doubted = replace(part.intervals, guarantee="none", warnings=(Caution("contradiction", "."),))
     voided = replace(part, intervals=doubted)
     assert (part.comparison.guarantee, voided.comparison.guarantee) == ("finite-sample", "none")
-    assert voided.findings()[1].startswith("No guarantee")
+    assert voided.findings()[0].startswith("No decision")
     assert "95%" not in " ".join(voided.findings())
+    assert not baseline or (part.comparison.verdict, voided.comparison.verdict) == (
+        "pass",
+        "undecided",
+    )
+
+
+def test_a_failed_gate_leads_and_leaves_the_exit_status_alone(report_on):
+    text, _, results = report_on(scores(), "--baseline", "high", "--algorithm", "ucb-v")
+    assert text.startswith("Fail: low is worse than high")
+    assert results["table"]["comparison"]["verdict"] == "fail"
+
+
+def test_an_arm_with_no_label_is_only_left_out_of_the_replay(report_on):
+    frame = pd.concat([scores(), scores().query("arm == 'low'").assign(arm="new", ground=np.nan)])
+    _, page, results = report_on(frame, "--algorithm", "ucb-v")
+    assert set(results["table"]["comparison"]["best"]) == {"high", "new"}
+    assert "for lack of labels: new" in page
 
 
 def test_a_guessed_range_is_said_to_be_one():
@@ -121,8 +145,8 @@ def test_a_guessed_range_is_said_to_be_one():
     assert not replay.revised((0, 1)).range_assumed
     for beside, guessed in ([], True), ([declared], False):
         report = make_report(table, *beside, algorithms="ucb-v", **QUICK)
-        assert (GUESS in report.findings()[0]) == report.table.comparison.range_assumed == guessed
-        assert "high is best. Higher is better." in report.findings()[0]
+        assert (GUESS in str(report)) == report.table.comparison.range_assumed == guessed
+        assert report.findings()[0].startswith("Choose “high”")
 
 
 @saved_blank
@@ -144,13 +168,13 @@ def test_users_files_serve_both_models_and_lose_their_folders(cli, tmp_path, mon
 
 @pytest.mark.parametrize(
     ("lone", "standing"),
-    [(wide, "best heuristic"), (Algorithm(wide, guarantee="anytime"), "its author declares")],
+    [(wide, "It is a heuristic"), (Algorithm(wide, guarantee="anytime"), "Its author declares")],
 )
 def test_findings_claim_no_guarantee_and_no_cheap_score_that_is_not_there(lone, standing):
     coins = CoupledInstance([PlainArm.bernoulli("a", 0.3), PlainArm.bernoulli("b", 0.6)], (0, 1))
     report = make_report(coins, algorithms=lone, **QUICK)
     first = report.findings()[0]
     assert standing in first
-    assert "guaranteed" not in first
-    assert "cheap" not in first
+    assert "has a guarantee" not in first
+    assert "cheap" not in str(report)
     assert "mirrored" not in str(report)
