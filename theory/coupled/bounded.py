@@ -41,14 +41,13 @@ def shared_horizon(gaps: Floats, caps: Floats, horizon: float, delta: float) -> 
 
 def pull_caps(instance: CoupledInstance, delta: float) -> Floats:
     """Each arm's expected pulls while a best arm's index holds, at most. It may be infinite."""
+    caps = caps_by_bet(instance, level(delta))
     clipped = {each.arm for each in failed_assumptions(instance) if each.assumption == "4.1"}
-    caps = np.full(len(instance.arms), math.inf)
-    for position in np.flatnonzero(instance.gaps) if delta >= _LEAST_DELTA else ():
-        arm = instance.arms[position]
-        by_bet = caps_by_bet(instance, arm, level(delta))
-        # The moments of clipped scores are not known, and a bet of weight 0 does not need them.
-        caps[position] = by_bet[WEIGHTS == 0].min() if arm.name in clipped else by_bet.min()
-    return caps
+    # The moments of clipped scores are not known, and a bet of weight 0 does not need them.
+    usable = np.array([(WEIGHTS == 0) | (arm.name not in clipped) for arm in instance.arms])
+    return np.asarray(
+        caps.min(axis=(1, 2), where=usable & (delta >= _LEAST_DELTA), initial=math.inf)
+    )
 
 
 def level(delta: float) -> Floats:
@@ -56,10 +55,15 @@ def level(delta: float) -> Floats:
     return np.asarray(np.log(TRIGGER / SHARES) - math.log(delta))
 
 
-def caps_by_bet(instance: CoupledInstance, arm: Arm, levels: Floats) -> Floats:
-    """The cap on one arm's pulls that each bet gives."""
+def caps_by_bet(instance: CoupledInstance, levels: Floats) -> Floats:
+    """The cap that each bet gives, by arm, cushion and weight."""
+    rival = rival_loss(instance)
+    return np.array([_caps_of_arm(instance, arm, rival, levels) for arm in instance.arms])
+
+
+def _caps_of_arm(instance: CoupledInstance, arm: Arm, rival: float, levels: Floats) -> Floats:
     high, span, cushions = instance.value_range[1], instance.span, CUSHIONS[:, None]
-    loss, rival = (high - arm.moments.ground_mean) / span, rival_loss(instance)
+    loss = (high - arm.moments.ground_mean) / span
     if loss <= rival:
         return np.full(WEIGHTS.shape, math.inf)
     rows = 1 / arm.ground_fraction - 1

@@ -93,7 +93,7 @@ def exact_blocks(least_gain: Formula, rng: np.random.Generator, effort: Effort) 
 
 def _pulls_and_cap(instance: CoupledInstance, level: Level, seed: int) -> tuple[int, float]:
     run = simulate(instance, "cuucb-bounded", horizon=_HORIZON, delta=_DELTA, rng=seed, points=1)
-    return run.pulls[-1, 1], bounded.caps_by_bet(instance, instance.arms[1], level(_DELTA)).min()
+    return run.pulls[-1, 1], bounded.caps_by_bet(instance, level(_DELTA))[1].min()
 
 
 @enumeration("On constant arms nothing is random, and the pulls are within their cap.")

@@ -50,7 +50,7 @@ def _recorded(
     options = {"value_range": instance.value_range, "ground_fraction": fractions, "delta": _DELTA}
     played = _played(policy(len(arms), "cuucb-bounded", **options), arms, horizon, rng)
     rows = played.pop("rows")
-    by_bet = np.array([caps_by_bet(instance, arm, level(_DELTA)).ravel() for arm in arms])
+    by_bet = caps_by_bet(instance, level(_DELTA)).reshape(len(arms), -1)
     caps = by_bet.min(axis=1)
     # The gap of the arm in whose cap the rounds run out, if the worst arms go first.
     order = np.argsort(-gaps)
