@@ -16,6 +16,7 @@ from tests.manual.running import run_page
 PACKAGES = ("cuinference", "theory", "validation")
 WORD = re.compile(r"--[\w-]+|\w+")
 NAME = re.compile(r"(--[\w-]+|[a-z]{2,}_[a-z_]{2,}|[A-Z][a-z]+[A-Z]\w+)($|[ (=])")
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*%?")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -77,10 +78,10 @@ def test_the_readme_lists_every_page():
     assert [page for page in PAGES[1:] if str(page.relative_to(ROOT)) not in readme] == []
 
 
-def test_the_readmes_headline_repeats_the_benchmarks_figures():
-    headline = (
-        PAGES[0].read_text("utf-8").split("## How the intervals compare")[1].split("\n## ")[0]
-    )
-    rows = [line for line in headline.splitlines() if line.startswith(("|", "Where we lose"))]
-    assert len(rows) > 5
-    assert set(rows) <= set((ROOT / "docs/reference/speed.md").read_text("utf-8").splitlines())
+def test_each_headline_figure_is_on_the_page_that_it_cites():
+    section = PAGES[0].read_text("utf-8").split("## Headline figures")[1].split("\n## ")[0]
+    headlines = section.split("\n- ")[1:]
+    assert headlines
+    for headline in headlines:
+        cited = (ROOT / re.search(r"\]\(([^)#]+)", headline)[1]).read_text("utf-8")
+        assert set(NUMBER.findall(headline)) <= set(NUMBER.findall(cited)), headline
