@@ -53,7 +53,7 @@ def _tighten(tree: Element) -> None:
         if node.text in ("′", "′′", "″"):
             node.set("class", "prime")
         elif node.text == "¯":
-            node.attrib["stretchy"], node.text = "false", "\u0304"
+            node.set("stretchy", "false")
 
 
 def _space(tree: Element) -> None:

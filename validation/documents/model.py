@@ -105,5 +105,5 @@ class Document:
 
     @property
     def has_cover(self) -> bool:
-        """A preface with an answer can be read alone, so on paper it gets its own page."""
-        return any(isinstance(block, Callout) for block in self.preface)
+        """An answer with a picture can be read alone, so on paper it gets its own page."""
+        return {Callout, Plot} <= set(map(type, self.preface))

@@ -64,8 +64,8 @@ class CoupledReport(Result):
         checks = coverage_finding(self.run.gate) if self.run.gate else "The checks were skipped."
         if not self.instance.gaps.any():
             return [checks]
-        regret, bound = regret_findings(self.instance, self.run.study), self.bounds.findings()[0]
-        return [*self._mirroring(), *regret, *self.run.study.notes, checks, bound]
+        regret, bounds = regret_findings(self.instance, self.run.study), self.bounds.findings()[:2]
+        return [*self._mirroring(), *regret, *self.run.study.notes, checks, *bounds]
 
     def _terms(self) -> dict[str, Text]:
         sees = "a ground (trusted) score"

@@ -14,6 +14,7 @@ from cuinference.tables.scores import ScoreTable
 
 Decision: TypeAlias = Comparison | BaselineGate | ArmIntervals
 
+_MOST_NAMED = 4
 _NO_DECISION = (
     "No decision can be drawn from this table: its data contradict what the method assumes."
 )
@@ -58,12 +59,13 @@ def _choice(comparison: Comparison) -> Iterator[str]:
         )
     way = "lower" if comparison.lower_is_better else "higher"
     yield f"Scores run from {low:g} to {high:g}, and {way} is better."
-    if len(best) == len(comparison.arms):
+    out = [_quoted(arm.name) for arm in comparison.arms if arm.name not in best]
+    if not out:
         yield "No option is ruled out."
+    elif max(len(best), len(out)) > _MOST_NAMED and len(best) > 1:
+        yield f"Any of {len(best):,} options may be the best, and the rest are ruled out."
     elif len(best) > 1:
-        out = [_quoted(arm.name) for arm in comparison.arms if arm.name not in best]
-        yield f"Any of {listed(map(_quoted, best))} may be the best."
-        yield f"Ruled out: {listed(out)}."
+        yield f"Any of {listed(map(_quoted, best))} may be the best. Ruled out: {listed(out)}."
 
 
 def _level(intervals: ArmIntervals) -> Iterator[str]:

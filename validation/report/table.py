@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ASSUMES = "What this assumes"
+_PLOT_WIDTH = 5.6  # Inches, at which a phone can still show it.
 
 
 @dataclass(frozen=True)
@@ -186,4 +187,4 @@ def _plot(result: Drawable, name: str, caption: str) -> Plot:
     def draw(figure: "Figure") -> None:
         result.draw(figure.subplots())
 
-    return Plot(name, caption, draw, result.plot_size())
+    return Plot(name, caption, draw, (_PLOT_WIDTH, 0.85 * result.plot_size()[1]))

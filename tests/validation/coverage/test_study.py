@@ -158,3 +158,14 @@ def test_the_plot_has_a_row_for_each_measure_and_a_column_for_each_other_setting
 def test_bad_input_names_the_fix(generate, methods, options, message):
     with pytest.raises(InputError, match=message):
         run_study(generate, methods, **options)
+
+
+def test_estimates_that_differ_by_rounding_are_equal():
+    methods = {
+        name: lambda x, h=half: (x.mean() - h, x.mean() + h)
+        for name, half in {"narrow": 0.3, "wide": 0.7}.items()
+    }
+    study = run_study(lambda rng: (rng.normal(size=5), 0), methods, runs=50)
+    found = study.cells[1].differences
+    assert found["mean_width"].value == pytest.approx(0.8)
+    assert {found[name].value for name in ("bias", "mean_squared_error", "precision_gain")} == {0}

@@ -58,7 +58,11 @@ class Estimate:
         return cls(value, np.where(among, values - value, 0) / among.mean())
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.influence - other.influence)
+        """What differs only by rounding, as the midpoints of two intervals may, is equal."""
+        gap = Estimate(self.value - other.value, self.influence - other.influence)
+        size = np.abs(self.influence).max()
+        is_rounding = max(abs(gap.value), np.abs(gap.influence).max()) < 1e-13 * size < np.inf
+        return Estimate(0.0, np.zeros_like(gap.influence)) if is_rounding else gap
 
     def root(self) -> "Estimate":
         value = np.sqrt(self.value)
@@ -107,6 +111,9 @@ def differences(own: dict[str, Estimate], baseline: dict[str, Estimate]) -> dict
         name: own[name] - baseline[name] for name in _DIFFERENCED if name in {*own} & {*baseline}
     }
     gain = baseline["empirical_se"].percent_above(own["empirical_se"], power=2)
+    spreads = own["empirical_se"] - baseline["empirical_se"]
+    if own["empirical_se"].value and not (spreads.value or spreads.influence.any()):
+        gain = spreads
     return found | {"precision_gain": gain}
 
 
