@@ -17,8 +17,7 @@ from cuinference.kinds import Booleans, Floats
 from cuinference.tables.cells import read_scores
 from cuinference.tables.glimpses import as_text
 from cuinference.tables.names import as_name, read_ids, read_names
-from cuinference.tables.options import Reading
-from cuinference.tables.read import reading_of
+from cuinference.tables.options import Reading, reading_of
 from cuinference.tables.sheet import Sheet
 from cuinference.tables.sources import open_sheet
 

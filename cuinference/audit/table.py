@@ -15,7 +15,9 @@ from cuinference.display import counted, listed
 from cuinference.errors import InputError
 from cuinference.kinds import Floats, Integers
 from cuinference.tables.names import as_name
-from cuinference.tables.read import MAX_ARMS, Rows, read_rows, read_table, reading_of
+from cuinference.tables.options import reading_of
+from cuinference.tables.read import MAX_ARMS, read_table
+from cuinference.tables.rows import Rows, read_rows
 from cuinference.tables.scores import ArmScores, Doubt, Names, ScoreTable
 
 MAX_CELLS = 10_000_000
@@ -104,8 +106,7 @@ def read_benchmark(
     scores = np.array([grid.means(rows.frame[role]) for role in roles]).reshape(-1, *grid.shape)
     ground, ratings = grid.means(_ratings(rows)), _ratings(rows)
     if labels is not None:
-        own = {name: value for name, value in options.items() if name != "sheet"}
-        more = read_rows(labels, reading_of(**own), ["ground", "item"])
+        more = read_rows(labels, reading_of(**options).for_labels(rows.reading), ["ground", "item"])
         ground, ratings = _joined(ground, grid, rows, more), np.append(ratings, _ratings(more))
     ratings = ratings[~np.isnan(ratings)]
     texts = Texts.of(rows, grid.arms, grid.cells)

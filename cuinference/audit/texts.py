@@ -18,7 +18,7 @@ from cuinference.errors import InputError
 from cuinference.kinds import Integers
 from cuinference.tables.glimpses import TEXT, as_text
 from cuinference.tables.options import heading_key
-from cuinference.tables.read import Rows
+from cuinference.tables.rows import Rows
 from cuinference.tables.scores import Names
 
 BETWEEN_ROWS = "\n\n-----\n\n"

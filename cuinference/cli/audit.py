@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from cuinference.cli.options import AsJson, Confidence, EngineOptions, SeedOption, count
 from cuinference.cli.output import show, write_summaries
-from cuinference.cli.table_options import LowerIsBetter, TableArgument, TableOptions
+from cuinference.cli.table_options import LowerIsBetter, OnTableOptions, TableArgument, TableOptions
 from cuinference.display import Code
 from cuinference.errors import InputError
 
@@ -96,7 +96,9 @@ def start(
     from cuinference.audit.steps import Desk
 
     reading = options.keywords() | {"show": columns or None}
-    started = Desk(state, table).start(reading, question.keywords(options) | {"rng": seed})
+    started = Desk(state, options.source(table)).start(
+        reading, question.keywords(options) | {"rng": seed}
+    )
     show("audit-start", started, as_json=as_json)
 
 
@@ -133,7 +135,7 @@ def add(
     table: Moved = None,
     as_json: AsJson = False,
     *,
-    options: TableOptions,
+    options: OnTableOptions,
 ) -> None:
     """Take the labels of a worklist. If any is refused, none is added."""
     if options.value_range or options.labels or options.coarse:
@@ -180,7 +182,15 @@ def replay(
 
     asked = question.keywords(options)
     reading: dict[str, Any] = options.keywords() | {"show": []}
-    result = run(table, runs=runs, batch=size, seed=seed, engine=work.engine(), **asked, **reading)
+    result = run(
+        options.source(table),
+        runs=runs,
+        batch=size,
+        seed=seed,
+        engine=work.engine(),
+        **asked,
+        **reading,
+    )
     if as_json:
         show("audit-replay", result, as_json=True)
         return

@@ -1,6 +1,6 @@
 """`cuinference coverage`: does an interval cover?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +16,7 @@ from cuinference.cli.options import (
     number_or_name,
 )
 from cuinference.cli.output import show
-from cuinference.cli.table_options import TableOptions
+from cuinference.cli.table_options import OnTableOptions
 from cuinference.errors import InputError
 
 
@@ -140,7 +140,7 @@ def coverage(
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Save a plot as .png, .svg or .pdf.")
     ] = None,
-    table: TableOptions,
+    table: OnTableOptions,
     seed: SeedOption = 0,
     work: EngineOptions,
     as_json: AsJson = False,
@@ -186,11 +186,11 @@ def coverage(
         raise Exit(1)
 
 
-def _read_tables(inputs: list[str], options: TableOptions) -> dict[str, object]:
+def _read_tables(inputs: list[str], options: OnTableOptions) -> dict[str, object]:
     """The inputs that must be read here, because options name their columns."""
     from validation.coverage.inputs import names_a_table
 
-    if replace(options, value_range=None, sd_ratio_bound=None) == TableOptions():
+    if not options.keywords():
         return {}
     if not any(map(names_a_table, inputs)):
         raise InputError("Options that name columns need a table after --on.")

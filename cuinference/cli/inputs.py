@@ -1,6 +1,6 @@
 """The INPUT of `bounds`, `run` and `report`, and the options that they share."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -139,7 +139,9 @@ def load_input_and_table(
             ground_fraction=ground_fraction,
             sd_ratio_bound=options.sd_ratio_bound,
         ), table
-    if replace(options, value_range=None, sd_ratio_bound=None) != TableOptions():
+    if options.more:
+        raise InputError(f"{source} is an instance, and takes no further files. Give it alone.")
+    if options.keywords():
         raise InputError(f"{source} is an instance, so options that name columns do not apply.")
     instance = load_instance(source)
     changes: dict[str, Any] = {

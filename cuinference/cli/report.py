@@ -102,6 +102,8 @@ def _command(source: str | None, *groups: Any) -> str:
                 pass
             case True:
                 words.append(flag)
+            case list() if name == "more":
+                words[3:3] = [Path(path).name for path in value]
             case list():
                 words += [word for each in value for word in (flag, _shown(name, each))]
             case tuple():

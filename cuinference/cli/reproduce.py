@@ -8,7 +8,7 @@ from typer import Argument, Option
 from cuinference.cli.inputs import load_input
 from cuinference.cli.options import AsJson, EngineOptions, SeedOption, count
 from cuinference.cli.output import show
-from cuinference.cli.table_options import TableOptions
+from cuinference.cli.table_options import OnTableOptions
 from cuinference.errors import InputError
 
 _NAMES = (
@@ -40,7 +40,7 @@ def reproduce(
     ] = None,
     seed: SeedOption = 0,
     as_json: AsJson = False,
-    table: TableOptions,
+    table: OnTableOptions,
     work: EngineOptions,
 ) -> None:
     """Rerun two papers' experiments, and say whether their findings hold.
@@ -53,7 +53,7 @@ def reproduce(
     from validation.experiments import reproduction
     from validation.experiments.files import file_names, reproduction_files
 
-    if on is None and table != TableOptions():
+    if on is None and table != OnTableOptions():
         raise InputError("The options for a table need one. Name it with --on TABLE.")
     names = reproduction.select(experiments or (), own_scores=on is not None)
     instance: Any = None if on is None else load_input(on, table, ground_fraction="0.1")

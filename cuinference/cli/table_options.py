@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -21,7 +21,7 @@ TableArgument = Annotated[
     str,
     Argument(
         metavar="TABLE",
-        help="CSV, TSV, JSON, JSON Lines, Parquet or Excel; - for standard input.",
+        help="CSV, JSON, JSON Lines, Parquet, Excel, a log or a folder; - for standard input.",
     ),
 ]
 MethodOption = Annotated[
@@ -59,6 +59,10 @@ Decimal = Annotated[
 
 @dataclass(frozen=True)
 class TableOptions:
+    more: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="Further tables. Each file is then an arm."),
+    ] = None
     value_range: Annotated[
         tuple[float, float] | None,
         _option(
@@ -69,13 +73,17 @@ class TableOptions:
         float | None,
         _option("--sd-ratio-bound", "RATIO", "A bound on sd(ground) / sd(coarse), for Lemma 5.2."),
     ] = None
-    arm: Annotated[str | None, _option("--arm", "COLUMN", "The system. Default: arm.")] = None
+    arm: Annotated[
+        list[str] | None,
+        _option("--arm", "COLUMN", "The system. Repeat for a name of several. Default: arm."),
+    ] = None
     item: Annotated[
         list[str] | None,
         _option("--item", "COLUMN", "The input. Repeat for an id of several. Default: item."),
     ] = None
     ground: Annotated[
-        str | None, _option("--ground", "COLUMN", "The expensive score. Default: ground.")
+        str | None,
+        _option("--ground", "COLUMN", "The score to trust. Default: ground, or a log's only one."),
     ] = None
     coarse: Annotated[
         str | None, _option("--coarse", "COLUMN", "The cheap score. Default: coarse.")
@@ -89,6 +97,27 @@ class TableOptions:
     ] = None
     labels: Annotated[
         str | None, _option("--labels", "FILE", "Ground scores to join on arm and item.")
+    ] = None
+    records: Annotated[
+        str | None, _option("--records", "PATH", "The rows in a JSON object, such as run.samples.")
+    ] = None
+    where: Annotated[
+        list[str] | None, _option("--where", "COLUMN=VALUE", "Use only such rows. Repeatable.")
+    ] = None
+    word: Annotated[
+        list[str] | None,
+        _option("--word", "WORD=SCORE", "Such as good=1, skipped=gap or empty=0. Repeatable."),
+    ] = None
+    arm_column: Annotated[
+        list[str] | None,
+        _option("--arm-column", "COLUMN", "One arm's ground scores. Repeat for each arm."),
+    ] = None
+    versus: Annotated[
+        tuple[str, str] | None,
+        _option("--versus", "COLUMN COLUMN", "The two sides, in a table of wins and losses."),
+    ] = None
+    against: Annotated[
+        str | None, _option("--against", "SYSTEM", "The opponent that win rates are against.")
     ] = None
     sheet: SheetName = None
     encoding: Encoding = None
@@ -105,14 +134,29 @@ class TableOptions:
     ) -> "ScoreTable":
         from cuinference.tables.read import read_table
 
-        return read_table(path, **self.keywords(), require_ground=require_ground, by=by)
+        return read_table(
+            self.source(path), **self.keywords(), require_ground=require_ground, by=by
+        )
+
+    def source(self, path: str | os.PathLike[str]) -> Any:
+        """The path, or the list of paths if there are more."""
+        return [path, *self.more] if self.more else path
 
     def keywords(self) -> dict[str, Any]:
         """The options given, for `read_table`, as plain JSON values. An audit stores them."""
-        given = {name: value for name, value in vars(self).items() if value not in (None, [])}
+        plural = {"word": "words", "arm_column": "arm_columns"}
         return {
-            n: value for n, value in given.items() if n not in ("value_range", "sd_ratio_bound")
+            plural.get(name, name): list(value) if isinstance(value, tuple) else value
+            for name, value in vars(self).items()
+            if value not in (None, []) and name not in ("more", "value_range", "sd_ratio_bound")
         }
+
+
+@dataclass(frozen=True)
+class OnTableOptions(TableOptions):
+    """For a command whose table follows an option. Several files are a folder or a pattern."""
+
+    more: list[str] | None = field(default=None, init=False)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ def instance_from_table(
     """
     notes = [*table.notes, *([] if value_range else [DefaultNote.of("value_range", ASSUMED_RANGE)])]
     value_range = table.ground_range(value_range)
+    table = table.inside(value_range)
     labels = sum(int(arm.labelled.sum()) for arm in table.arms)
     size = sum(len(arm.scored().ground) for arm in table.arms)
     if ground_fraction is None:

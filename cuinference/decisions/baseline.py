@@ -140,9 +140,9 @@ def find_baseline(study: Study, baseline: object) -> int:
             f"{study.table.name} has one arm, and a baseline needs another to compare with. If a "
             "column names the systems, give it with --arm. For a fixed bar, use interval --above."
         )
-    if str(baseline) not in names:
+    if (name := study.table.arm_named(str(baseline))) not in names:
         raise InputError(f"There is no arm {baseline!r}. Choose from {listed(map(repr, names))}.")
-    return names.index(str(baseline))
+    return names.index(name)
 
 
 def candidates(study: Study, base: int, group: str | None = None) -> dict[str, Quantity]:

@@ -99,6 +99,7 @@ def open_study(
         low, high = -math.inf, math.inf
     else:
         low, high = scores.ground_range(value_range)
+        scores = scores.inside((low, high))
     if pool or scores.arms[0].items is not None:
         items, codes = ordering.item_codes(scores)
         if pool:

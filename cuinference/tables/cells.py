@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,21 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cuinference.display import counted, listed
 from cuinference.errors import InputError
 from cuinference.kinds import Booleans, Floats, Integers
+from cuinference.tables import words
 from cuinference.tables.glimpses import as_text, is_numeric
-from cuinference.tables.options import Reading, setting
+from cuinference.tables.offers import Options, offer
+from cuinference.tables.options import Reading
 from cuinference.tables.scores import Doubt
 from cuinference.tables.sheet import Sheet
 
 MAX_SCORE = 1e100
-_MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "none", "null", "nil", "\\n", "?", "."}
-_WORDS = {
-    **dict.fromkeys(_MISSING, math.nan),
-    **dict.fromkeys(["true", "t", "yes", "y", "pass", "passed", "correct"], 1.0),
-    **dict.fromkeys(["false", "f", "no", "n", "fail", "failed", "incorrect"], 0.0),
-}
-_DASHES = str.maketrans("−–—‐’", "----'")
 _DASH = re.compile(r"[$€£¥]? *-{1,3} *[$€£¥%]?")  # Accounting formats show zero so.
 _GROUPED = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -37,11 +32,12 @@ _NUMBER = {
 }
 
 
-_CHOOSE_MARK = (
-    f"Give {setting('decimal', 'point')} if the decimal mark is a point, or else --decimal comma."
+_CHOOSE_MARK = offer(
+    ("if the decimal mark is a point", {"decimal": "point"}),
+    ("if it is a comma", {"decimal": "comma"}),
 )
-_CHOOSE_DASH = (
-    f"Give {setting('dash', 'gap')} if a dash is a missing score, or --dash zero if it is 0."
+_CHOOSE_DASH = offer(
+    ("if a dash is a missing score", {"dash": "gap"}), ("if it is 0", {"dash": "zero"})
 )
 
 
@@ -58,12 +54,13 @@ class _Cells:
     missing: Booleans
     percent: Booleans
     dash: Booleans
+    empty: Booleans
 
-    def first(self, which: Booleans, words: str) -> str:
-        """The place and the text of the first such cell, and then the words."""
+    def first(self, which: Booleans, remark: str) -> str:
+        """The place and the text of the first such cell, and then the remark."""
         code = np.argmax(which)
         row = self.sheet.cells.index[np.argmax(self.codes == code)]
-        return self.sheet.at(row, self.heading, f"{self.texts[code][:60]!r} {words}")
+        return self.sheet.at(row, self.heading, f"{self.texts[code][:60]!r} {remark}")
 
     def refuse(self, which: Booleans, cause: str) -> None:
         if which.any():
@@ -87,8 +84,12 @@ def read_scores(
     A doubt about the labels that only their range can settle is added to the sheet's. A dash
     raises none in a row that is not `named`, such as a row of units.
     """
-    every = [heading for own in headings.values() for heading in own]
-    parsed = {h: _parse(sheet, h) for h in every if not is_numeric(sheet.cells[h])}
+    parsed = {
+        heading: _parse(sheet, heading, reading.words, judge=role.startswith("coarse"))
+        for role, own in headings.items()
+        for heading in own
+        if not is_numeric(sheet.cells[heading])
+    }
     marks = {mark for cells in parsed.values() for mark in cells.marks}
     scores = {}
     for role, own in headings.items():
@@ -102,6 +103,10 @@ def read_scores(
             else:
                 column = sheet.cells[heading].to_numpy(dtype=float, na_value=np.nan)
                 scores[heading] = np.array(column, dtype=float)
+                for number, meaning in _numbers_among(reading.words):
+                    scores[heading][column == number] = meaning
+            if role == "ground":
+                _settle_gaps(sheet, heading, scores[heading], cells, reading, named)
             _check_size(sheet, heading, scores[heading])
             if heading in sheet.percent:
                 doubts += _shown_as_percentages(sheet, heading, scores[heading])
@@ -112,32 +117,102 @@ def read_scores(
     return scores
 
 
-def _parse(sheet: Sheet, heading: str) -> _Cells:
+def _settle_gaps(
+    sheet: Sheet,
+    heading: str,
+    scores: Floats,
+    cells: _Cells | None,
+    reading: Reading,
+    named: Booleans | None,
+) -> None:
+    """Fill the empty labels if the user said with what, or stop if they may be failures."""
+    empty = (cells.empty[cells.codes] if cells else sheet.cells[heading].isna().to_numpy()) & (
+        True if named is None else named
+    )
+    if not empty.any():
+        return
+    if words.EMPTY in reading.words:
+        scores[empty] = reading.words[words.EMPTY]
+        return
+    filled = {words.plain(text) for text in cells.texts[~cells.empty][:9]} if cells else set()
+    if filled and filled <= {*words.TICKS}:
+        cause = "the column has ticks and no crosses, so an empty cell may be one."
+    elif reading.truth == heading and reading.partner is None:
+        cause = (
+            f"{counted(int(empty.sum()), 'row')} of {len(empty):,} got no score. Leaving out "
+            "failed runs can flatter a system."
+        )
+    else:
+        return
+    choices = offer(
+        ("to count it as 0", {"words": [f"{words.EMPTY}=0"]}),
+        ("if it is missing by chance alone", {"words": [f"{words.EMPTY}=gap"]}),
+    )
+    raise sheet.fault(sheet.cells.index[np.argmax(empty)], heading, f"{cause} {choices}")
+
+
+def _numbers_among(given: Mapping[str, float]) -> list[tuple[float, float]]:
+    """The user's words that are numbers, such as -1 for a gap, with their meanings."""
+    return [(float(word), given[word]) for word in given if re.fullmatch(_PLAIN, word)]
+
+
+def _parse(sheet: Sheet, heading: str, given: Mapping[str, float], *, judge: bool) -> _Cells:
     codes, distinct = pd.factorize(_score_texts(sheet.cells[heading]))
     texts = pd.Series(distinct)
     plain = texts.str.fullmatch(_PLAIN).to_numpy(dtype=bool)
     point = np.full(len(texts), np.nan)
     point[plain] = texts[plain].astype("float64[pyarrow]")
     comma = np.where(texts.str.contains(".", regex=False).to_numpy(dtype=bool), np.nan, point)
-    missing, percent, dash = np.zeros((3, len(texts)), dtype=bool)
-    odd = np.flatnonzero(~plain | texts.str.fullmatch(_GROUPED).to_numpy(dtype=bool))
-    for code, cell in zip(odd, texts.iloc[odd].tolist(), strict=True):
-        text = unicodedata.normalize("NFKC", cell).translate(_DASHES).casefold()
-        text = text.replace("\u200b", "").strip().lstrip("'")
-        if text in _WORDS:
-            point[code] = comma[code] = _WORDS[text]
-            missing[code] = math.isnan(_WORDS[text])
+    missing, percent, dash, empty, failed = np.zeros((5, len(texts)), dtype=bool)
+    odd = ~plain | texts.str.fullmatch(_GROUPED).to_numpy(dtype=bool)
+    said = {code: words.plain(cell) for code, cell in texts[odd].items()}
+    own = {word: meaning for word, meaning in given.items() if word != words.EMPTY}
+    known = words.built_in({*said.values()} - {*own}, judge=judge) | own
+    for code, text in said.items():
+        if text in known:
+            point[code] = comma[code] = known[text]
+            missing[code] = math.isnan(known[text])
+            failed[code] = missing[code] and text not in own
+        elif text in words.GAPS:
+            missing[code] = empty[code] = True
         elif _DASH.fullmatch(text):
             missing[code] = dash[code] = True
         else:
             percent[code] = text.endswith("%")
             point[code], comma[code] = _number(text, "."), _number(text, ",")
-    cells = _Cells(sheet, heading, codes, texts, point, comma, missing, percent, dash)
-    cells.refuse(
-        np.isnan(point) & np.isnan(comma) & ~missing,
-        "is not a score. Use a number, true/false, yes/no or pass/fail, or leave the cell empty.",
-    )
+    unknown = np.isnan(point) & np.isnan(comma) & ~missing
+    meant = [(plain & (point == number), meaning) for number, meaning in _numbers_among(given)]
+    for which, meaning in meant + [(unknown, given[w]) for w in given if w == words.ANY]:
+        point[which] = comma[which] = meaning
+        missing[which] = math.isnan(meaning)
+    cells = _Cells(sheet, heading, codes, texts, point, comma, missing, percent, dash, empty)
+    if unknown.any() and words.ANY not in given:
+        cells.refuse(unknown, f"is not a score. {_offer_words(cells, unknown)}")
+    if failed.any():
+        sheet.notes.append(
+            f"In {heading!r}, {listed(map(repr, texts[failed]))} was read as a failed call to the "
+            f"judge, in {counted(int(failed[codes].sum()), 'row')}."
+        )
     return cells
+
+
+def _offer_words(cells: _Cells, unknown: Booleans) -> str:
+    texts = [text.strip() for text in cells.texts[unknown][:9]]
+    if len(texts) > 8 or max(map(len, texts)) > 40 or not "".join(texts).isprintable():
+        texts = [words.ANY]
+    gaps: tuple[str, Options] = ("if that means no score", {"words": [f"{t}=gap" for t in texts]})
+    zeros: tuple[str, Options] = ("if it is a failure", {"words": [f"{t}=0" for t in texts]})
+    scale: tuple[str, Options] = ("with a number for each N", {"words": [f"{t}=N" for t in texts]})
+    if unknown[cells.codes].sum() < (~cells.missing & ~unknown)[cells.codes].sum():
+        return offer(gaps, zeros)
+    return offer(gaps) if texts == [words.ANY] else offer(scale, gaps)
+
+
+def all_words(column: "pd.Series[Any]", reading: Reading) -> bool:
+    """Whether the scores are built-in words, whose scale is known to run from 0 to 1."""
+    said = {words.plain(text) for text in as_text(column).unique()} - words.GAPS
+    known = words.built_in(said - {*reading.words})
+    return bool(said - {*reading.words}) and said <= {*known, *reading.words}
 
 
 def _score_texts(column: "pd.Series[Any]") -> "pd.Series[str]":
@@ -214,7 +289,7 @@ def _percent_doubt(cause: str, values: Floats) -> Doubt:
         low,
         high if max(-low, high) > 1 else math.nextafter(1, 2),
         f"{cause}, on the scale 0 to 1 and not 0 to 100",
-        "Give the range in fractions, as in --range 0 1, or write the scores with no % sign.",
+        "Write the scores with no % sign, or give the range in fractions: --range 0 1",
     )
 
 

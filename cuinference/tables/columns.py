@@ -1,6 +1,7 @@
 """Which column is which, and the rows of a sheet as arm, item, ground and coarse."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -9,11 +10,14 @@ import pandas as pd
 from cuinference.display import listed
 from cuinference.errors import InputError
 from cuinference.kinds import Integers
+from cuinference.tables import words
+from cuinference.tables.battles import with_outcomes
 from cuinference.tables.cells import read_scores
+from cuinference.tables.guesses import missing
 from cuinference.tables.keys import refuse_merged_rows
 from cuinference.tables.layout import BLOCK, refuse_stacked_arms, without_layout
-from cuinference.tables.names import read_ids, read_names
-from cuinference.tables.options import Reading, heading_key
+from cuinference.tables.names import read_arms, read_ids, read_names
+from cuinference.tables.options import SIDES, Reading, heading_key
 from cuinference.tables.sheet import Sheet
 from cuinference.tables.summaries import summary_rows
 
@@ -26,25 +30,32 @@ def tidy_rows(
     """The roles that the sheet has, as columns, and in the same rows what else is to be kept."""
     names, scores, wide = _roles(sheet, reading)
     used, scored = _headings(names, scores), _headings(scores)
-    sheet = without_layout(sheet, dict.fromkeys(used), scored, names.get("arm", [None])[0])
+    if not reading.keep:  # Columns that were held for a guess, and passed by.
+        sheet = replace(sheet, cells=sheet.cells.loc[:, sheet.cells.columns.isin(used)])
+    gaps_count = bool(reading.truth) or words.EMPTY in reading.words
+    arm = names.get("arm", [None])[0]
+    sheet = without_layout(sheet, dict.fromkeys(used), scored, arm, gaps_count=gaps_count)
     names, scores, wide = _roles(sheet, reading)  # The titles of blocks may have become a column.
     _check_roles(sheet, reading, required, {**names, **scores}, bool(wide))
     if wide:
         sheet.notes.append(f"{sheet.name} was read as a wide table, with the arms {listed(wide)}.")
     used, repeats = _headings(names, scores), reading.repeats and sheet.find(reading.repeats)
     unused = [heading for heading in sheet.headings if heading and heading not in (*used, repeats)]
-    present = {*names, *scores, *(["arm"] if wide else [])}
+    present = {*names, *scores, *(["arm"] if wide or "first" in names else [])}
     if sheet.later_titles and BLOCK in unused and "arm" not in present:
         refuse_stacked_arms(sheet)
     absent = [role for role in reading.roles if role not in present and not reading.keep]
-    _note_unused(sheet, used, unused, absent)
+    _note_unused(sheet, used, unused, [] if sheet.log else absent)
+    if "first" in names:
+        sheet = with_outcomes(sheet, reading, scores)
     sheet, keys, values = _read(sheet, reading, names, scores)
     if "item" in keys:
         if repeats:
             keys = keys.assign(repeat=sheet.glimpse(sheet.headings.index(repeats)))
-        places = [sheet.headings.index(h) for h in unused if unused.count(h) == 1]
-        refuse_merged_rows(sheet, keys, names["item"], places, arms="arm" in present)
-        if wide and "coarse" in scores:
+        apart = [h for h in unused if not any(path.startswith(f"{h}.") for path in used)]
+        places = [sheet.headings.index(h) for h in apart if unused.count(h) == 1]
+        refuse_merged_rows(sheet, keys, names, places, arms="arm" in present)
+        if (wide or "first" in names) and "coarse" in scores:
             keys = keys.assign(row=_numbered_rows(keys, values[scores["coarse"]]))
     others = sheet.cells.loc[:, sheet.cells.columns.isin(unused) & reading.keep]
     if wide:
@@ -70,10 +81,10 @@ def _roles(sheet: Sheet, reading: Reading) -> tuple[Columns, Columns, dict[str, 
         role: [heading for heading in map(sheet.find, headings) if heading is not None]
         for role, headings in reading.roles.items()
     }
-    wide = {} if any(map(found.get, ("arm", *reading.scores))) else _wide_columns(sheet, reading)
+    wide = reading.wide_columns(sheet.headings)
     for own in wide.values():
         for role, heading in own.items():
-            found.setdefault(role, []).append(heading)
+            found.setdefault(role, []).append(sheet.find(heading) or heading)
     names = {role: own for role, own in found.items() if own and role not in reading.scores}
     return names, {role: own for role, own in found.items() if own and role in reading.scores}, wide
 
@@ -85,12 +96,12 @@ def _headings(*parts: Columns) -> list[str]:
 def _check_roles(
     sheet: Sheet, reading: Reading, required: Collection[str], columns: Columns, wide: bool
 ) -> None:
+    for heading in (h for h in reading.arm_columns if sheet.find(h) is None):
+        raise missing(sheet, reading, "ground", heading)
     for role in required:
         if not (wide and (role == "arm" or (role in reading.scores and role in columns))):
             for heading in (h for h in reading.roles[role] if sheet.find(h) is None):
-                raise _missing(
-                    sheet, {"group": "by"}.get(role, role.split()[0]), heading, "arm" in columns
-                )
+                raise missing(sheet, reading, {"group": "by"}.get(role, role.split()[0]), heading)
     if set(columns.get("group", ())) < set(columns.get("item", ())):  # A part of the id may group.
         columns = {role: own for role, own in columns.items() if role != "group"}
     if len(set(used := _headings(columns))) < len(used):
@@ -113,33 +124,6 @@ def _note_unused(sheet: Sheet, used: list[str], unused: list[str], absent: list[
         )
 
 
-def _wide_columns(sheet: Sheet, reading: Reading) -> dict[str, dict[str, str]]:
-    """Headings such as `gpt4_ground` or `coarse.gpt4`, by arm and role."""
-    arms: dict[str, dict[str, str]] = {}
-    for role in reading.scores:
-        for heading in sheet.headings:
-            if arm := reading.wide_arm(role, heading):
-                arms.setdefault(arm, {})[role] = sheet.find(heading) or heading
-    # `ground_truth` beside `coarse_score` is a long table whose columns need naming.
-    several = any(sum(role in arm for arm in arms.values()) > 1 for role in reading.scores)
-    return arms if several else {}
-
-
-def _missing(sheet: Sheet, role: str, heading: str, has_arms: bool) -> InputError:
-    present = listed((repr(h[:40]) for h in sheet.headings if h), 12) or "none"
-    message = (
-        f"{sheet.name} has no column {heading!r}; its columns are {present}. "
-        f"Name the right one with --{role} NAME, or in Python with "
-        f"read_table(table, {role}='NAME')."
-    )
-    if role == "ground" and not has_arms:
-        message += (
-            " If each arm has columns of its own, call them ARM_ground and ARM_coarse, or "
-            "reshape to one row for each arm and item (pandas.melt does that)."
-        )
-    return InputError(message)
-
-
 def _read(
     sheet: Sheet, reading: Reading, names: Columns, scores: Columns
 ) -> tuple[Sheet, pd.DataFrame, pd.DataFrame]:
@@ -147,7 +131,7 @@ def _read(
     index = sheet.cells.index
     keys = pd.DataFrame(index=index)
     for role, own in names.items():
-        cells = read_names(sheet, *own) if role == "arm" else read_ids(sheet, own)
+        cells = read_arms(sheet, own) if role in ("arm", *SIDES) else read_ids(sheet, own)
         keys[role] = pd.Series(cells, index, dtype=object)
     blank = {role: keys[role].to_numpy() == "" for role in names}
     dropped = np.zeros(len(index), dtype=bool)
@@ -164,7 +148,8 @@ def _read(
             raise sheet.fault(
                 index[at],
                 next(heading for heading in own if not read_names(sheet, heading)[at]),
-                f"the row has a score but no {role}. Fill it in, or delete it if it is a total.",
+                f"the row has a score but no {'system' if role in SIDES else role}. "
+                "Fill it in, or delete it if it is a total.",
             )
         sheet.note_rows(index[unnamed], f"with no {role} and no score")
         dropped |= unnamed

@@ -8,7 +8,7 @@ from itertools import chain
 
 from cuinference.display import counted
 from cuinference.errors import InputError
-from cuinference.tables.options import Reading
+from cuinference.tables.options import Reading, heading_key
 from cuinference.tables.sheet import HEADER_SEARCH_ROWS, Sheet, best_fit, sheet_from_rows
 
 _SEPARATORS = ",;\t| "
@@ -28,6 +28,10 @@ def from_delimited(
         # Spaces also part the words of one heading, so they must show two whole headings.
         return (found, filled) if separator != " " else (found if found > 1 else -1, 0)
 
+    if separator := _of_named_rows(head, reading):
+        rows = _rows(name, map(_doubled, _whole_lines(chain([start], blocks))), separator)
+        rows = chain([("row name", *next(rows))], rows)
+        return sheet_from_rows(name, rows, reading, separator=separator, bytes_read=bytes_read)
     separator = max(_SEPARATORS, key=fit)
     if fit(separator) == (1, 1):  # A lone column, whose commas can only be decimal ones.
         separator = "\t"
@@ -35,6 +39,34 @@ def from_delimited(
     if separator == "\t":
         rows = _unswallowed(name, rows)
     return sheet_from_rows(name, rows, reading, separator=separator, bytes_read=bytes_read)
+
+
+def _of_named_rows(head: list[str], reading: Reading) -> str | None:
+    """The separator, if each row starts with a name that has no heading, as R writes them.
+
+    A heading may also be missing at the end, so the names must be in quotes, or else count from
+    1 under a heading that is not the item's. A comma may be a decimal one, and is not tried.
+    """
+    ids = set(map(heading_key, (*reading.roles.get("item", ()), "id")))
+    for separator in " \t;":
+        lines = map(_doubled, filter(None, head))
+        header, *rows = [*csv.reader(lines, delimiter=separator)] or [[]]
+        rows = rows[:-1] or rows  # The last may have been cut.
+        if not rows or any(len(row) != len(header) + 1 for row in rows) or not all(header):
+            continue
+        names = [row[0] for row in rows]
+        quoted = all(line.startswith('"') for line in head[:2]) and len({*names}) == len(rows)
+        counting = names == [str(n + 1) for n in range(len(rows))]
+        if any(row[-1] for row in rows) and (
+            quoted or (counting and heading_key(header[0]) not in ids)
+        ):
+            return separator
+    return None
+
+
+def _doubled(text: str) -> str:
+    """R writes a backslash before a quote inside a cell."""
+    return text.replace('\\"', '""')
 
 
 def _whole_lines(blocks: Iterable[str]) -> Iterator[str]:

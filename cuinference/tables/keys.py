@@ -7,8 +7,7 @@ very same pattern, so a column's heading counts too.
 
 import functools
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from cuinference.display import listed
 from cuinference.errors import InputError
 from cuinference.kinds import Integers
 from cuinference.tables.glimpses import SHOWN, as_text
+from cuinference.tables.offers import Options, offer
 from cuinference.tables.sheet import Sheet
 
 _REMARKS = re.compile(
@@ -37,18 +37,24 @@ _PARTS = re.compile(
     r"\b((sub ?)?task|subject|data ?set|benchmark|suite|subset|split|domain|topic|language|doc"
     r"|document)s?( (name|id))?$"
 )
+_NAMERS = re.compile(r"\b(model|system|prompt|rater|annotator)s?\b")
 _MOMENT = r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}.*|\d\d?:\d\d.*|1\d{9}(?:\d{3})?(?:\.\d+)?"
 
 
 def refuse_merged_rows(
-    sheet: Sheet, keys: pd.DataFrame, ids: Sequence[str], unused: Sequence[int], *, arms: bool
+    sheet: Sheet,
+    keys: pd.DataFrame,
+    names: Mapping[str, Sequence[str]],
+    unused: Sequence[int],
+    *,
+    arms: bool,
 ) -> None:
     """Stop if rows that agree in `keys` are different things. `unused` are places of columns."""
     groups = functools.reduce(_within, (pd.factorize(keys[key])[0] for key in keys))
     repeated = np.bincount(groups)[groups] > 1
     if not repeated.any():
         return
-    _refuse_rounded_ids(sheet.without(~repeated), ids)
+    _refuse_rounded_ids(sheet.without(~repeated), names["item"])
     words = {place: _words(sheet.headings[place]) for place in unused}
     unexplained = groups
     for place in (place for place in unused if arms and _REPEATERS.search(words[place])):
@@ -57,7 +63,7 @@ def refuse_merged_rows(
             unexplained = _within(unexplained, codes)
     suspects = []
     for place in unused:
-        is_part = bool(_PARTS.search(words[place]))
+        is_part = bool(_PARTS.search(words[place])) or sheet.headings[place] in sheet.files
         is_repeat = _REPEATERS.search(words[place]) or _OUTCOMES.search(words[place])
         if not is_part and (_REMARKS.search(words[place]) or (arms and is_repeat)):
             continue
@@ -75,8 +81,8 @@ def refuse_merged_rows(
         ):
             suspects.append((fit, place))
     if suspects:
-        _, place = max(suspects, key=lambda suspect: suspect[0])
-        raise _merged(sheet, groups, place, ids, arms=arms)
+        _, place = max(suspects, key=lambda s: (s[0], bool(_NAMERS.search(words[s[1]]))))
+        raise _merged(sheet, groups, place, names, arms=arms)
 
 
 def _words(heading: str) -> str:
@@ -135,23 +141,30 @@ def _splits_evenly(groups: Integers, codes: Integers) -> bool:
 
 
 def _merged(
-    sheet: Sheet, groups: Integers, place: int, ids: Sequence[str], *, arms: bool
+    sheet: Sheet, groups: Integers, place: int, names: Mapping[str, Sequence[str]], *, arms: bool
 ) -> InputError:
     heading, texts = sheet.headings[place], sheet.glimpse(place)
     usual = texts.groupby(groups).transform("first")
     at = int(np.argmax((texts != usual).to_numpy(dtype=bool)))
     earlier = texts.index[np.argmax(groups == groups[at])]
-    name, parts = shlex.quote(heading), [heading, *ids]
     values = listed(repr(text[:SHOWN]) for text in (usual.iloc[at], texts.iloc[at]))
+    choices: list[tuple[str, Options]] = [
+        ("if each numbers its items anew, as subtasks do", {"item": [heading, *names["item"]]}),
+        ("to use only one of them", {"where": [f"{heading}={usual.iloc[at]}"]}),
+        ("if they are raters or runs, to be averaged", {"repeats": heading}),
+    ]
+    if "arm" in names or not arms:
+        choices.append(("if they are different systems", {"arm": [*names.get("arm", ()), heading]}))
+    words = _words(heading)
+    likeliest = "item" if _PARTS.search(words) else "repeats" if _REPEATERS.search(words) else "arm"
+    if words == "filter":  # Each scores the same answers in its own way.
+        likeliest, choices = "where", choices[1:]
+    choices.sort(key=lambda choice: likeliest not in choice[1])
     return sheet.fault(
         texts.index[at],
         heading,
-        f"the item of row {earlier} repeats with another value here ({values}). "
-        + f"There is no arm column. Did you mean --arm {name}? " * (not arms)
-        + "If each value numbers its items anew, as subtasks do, give "
-        f"{' '.join(f'--item {shlex.quote(part)}' for part in parts)}. If the rows are repeats, "
-        f"such as raters or runs, give --repeats {name} to average them. In Python, give "
-        f"read_table {f'arm={heading!r}, ' * (not arms)}item={parts!r} or repeats={heading!r}.",
+        f"the item of row {sheet.row_name(earlier)} repeats with another value here ({values}). "
+        + offer(*choices),
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cuinference.kinds import Booleans
 from cuinference.tables.glimpses import TEXT, as_text, encodable, is_numeric
-from cuinference.tables.options import setting
+from cuinference.tables.offers import offer
 from cuinference.tables.sheet import Sheet
 
 BLOCK = "block"
@@ -16,11 +16,17 @@ _COMMENT = r"#+(?:\s|$)"
 
 
 def without_layout(
-    sheet: Sheet, used: Collection[str], scores: Collection[str], arm: str | None
+    sheet: Sheet,
+    used: Collection[str],
+    scores: Collection[str],
+    arm: str | None,
+    *,
+    gaps_count: bool = False,
 ) -> Sheet:
     """Drop empty rows and, with a note, comments, rules and the headers of joined files.
 
-    If blocks of rows have titles that differ, the sheet gains the column `block` with them.
+    If blocks of rows have titles that differ, the sheet gains the column `block` with them. If
+    `gaps_count`, a row with anything in it is kept, though the columns in use are empty.
     """
     if not used:
         return sheet
@@ -51,6 +57,8 @@ def without_layout(
         unread = _filled(sheet, empty & ~comments & ~titles)
         if titles.any() and sheet.find(BLOCK) is None:
             sheet = _with_blocks(sheet, lead, titles, data=~(empty | headers | rules | comments))
+    if gaps_count:
+        empty, unread = empty & ~unread, np.zeros_like(unread)
     sheet.note_rows(sheet.cells.index[unread], "with nothing in the columns used")
     sheet.note_rows(sheet.cells.index[headers], "that repeat the header")
     sheet.note_rows(sheet.cells.index[rules], "of dashes below the header")
@@ -101,9 +109,7 @@ def _with_blocks(sheet: Sheet, lead: "pd.Series[str]", titles: Booleans, data: B
     if blocks[data & ~titles].nunique() < 2:
         return sheet
     return replace(
-        sheet,
-        cells=sheet.cells.assign(**{BLOCK: blocks}),
-        headings=[*sheet.headings, BLOCK],
+        sheet.with_columns({BLOCK: blocks}),
         later_titles=dict(lead[titles & (blocks != blocks[data & ~titles].iloc[0])].items()),
     )
 
@@ -116,6 +122,9 @@ def refuse_stacked_arms(sheet: Sheet) -> None:
                 row,
                 sheet.headings[0],
                 f"{title[:40]!r} starts another block of rows. The titles make the column "
-                f"{BLOCK!r}: give {setting('arm', BLOCK)} if they name systems, or --repeats "
-                f"{BLOCK} if the rows are all of one system.",
+                f"{BLOCK!r}. "
+                + offer(
+                    ("if they name systems", {"arm": BLOCK}),
+                    ("if the rows are all of one system", {"repeats": BLOCK}),
+                ),
             )

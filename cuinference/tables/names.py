@@ -24,6 +24,14 @@ def read_names(sheet: Sheet, heading: str) -> Names:
     return names
 
 
+def read_arms(sheet: Sheet, headings: Sequence[str]) -> Names:
+    """One column's names, or several joined by ` / `. A name with an empty part is empty."""
+    parts = [read_names(sheet, heading) for heading in headings]
+    if len(parts) == 1:
+        return parts[0]
+    return np.array([" / ".join(row) * all(row) for row in zip(*parts, strict=True)], dtype=object)
+
+
 def read_ids(sheet: Sheet, headings: Sequence[str]) -> Names:
     """One column's names, or several joined by `/`. An id with an empty part is empty."""
     parts = [_whole_numbers(read_names(sheet, heading)) for heading in headings]

@@ -3,8 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,35 +12,20 @@ import pandas as pd
 from cuinference.cautions import Caution
 from cuinference.display import counted, listed
 from cuinference.errors import InputError
-from cuinference.kinds import Floats
-from cuinference.tables.columns import tidy_rows
-from cuinference.tables.options import SCORES, Reading
+from cuinference.tables.options import SCORES, reading_of
 from cuinference.tables.repeats import KEYS, merge_clusters, merge_repeats, repeat_warnings
-from cuinference.tables.scores import ArmScores, Doubt, ScoreTable
-from cuinference.tables.sources import open_sheet
+from cuinference.tables.rows import read_rows
+from cuinference.tables.scores import ArmScores, ScoreTable, are_binary
 
 MAX_ARMS = 1_000
-TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | ScoreTable"
-
-
-@dataclass(frozen=True)
-class Rows:
-    """A table's rows as they stand, with a column of `frame` for each role that it has.
-
-    `others` has the columns with no role, in the same rows, if the reading keeps them.
-    """
-
-    name: str
-    frame: pd.DataFrame
-    others: pd.DataFrame
-    notes: list[str]
-    doubts: list[Doubt]
+_Path: TypeAlias = str | os.PathLike[str]
+TableSource: TypeAlias = _Path | Sequence[_Path] | pd.DataFrame | ScoreTable
 
 
 def read_table(
     source: TableSource,
     *,
-    arm: str | None = None,
+    arm: str | Sequence[str] | None = None,
     item: str | Sequence[str] | None = None,
     ground: str | None = None,
     coarse: str | None = None,
@@ -49,6 +33,12 @@ def read_table(
     cluster: str | None = None,
     by: str | None = None,
     labels: "str | os.PathLike[str] | pd.DataFrame | None" = None,
+    records: str | None = None,
+    where: Mapping[str, object] | Sequence[str] | None = None,
+    words: Mapping[str, float | str | None] | Sequence[str] | None = None,
+    arm_columns: Sequence[str] | None = None,
+    versus: Sequence[str] | None = None,
+    against: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -58,14 +48,24 @@ def read_table(
 ) -> ScoreTable:
     """Read CSV, TSV, JSON, JSON Lines, Parquet or Excel, a DataFrame, or "-" for standard input.
 
-    `arm`, `item`, `ground` and `coarse` name the columns, where these are called otherwise.
-    Several columns make one id, as in `item=["task", "item"]`.
+    The source may also be a zip archive of JSON, a folder or a list of files. Each file is then
+    an arm, unless a column names the arms. In a log with one score and no `ground` column, that
+    score is taken as the truth.
+
+    `arm`, `item`, `ground` and `coarse` name the columns, where these are called otherwise; a
+    nested field is a path such as `scores.human`. Several columns make one id or name, as in
+    `item=["task", "item"]`.
     `labels` is a second table with the ground scores, joined on arm and item. `sheet` chooses
     among the sheets of a workbook. Rows that repeat an arm and item are averaged; `repeats` names
     a column that tells them apart, such as the rater, so that it is not suspected of naming arms.
     `cluster` names a column of groups whose items move together, such as documents. Each group
     then counts once. `by` names a column that divides the items into groups, each to be answered
     for. Whatever was skipped, merged or guessed is in the result's `notes`.
+
+    `records` is the path to the rows in a JSON object. `where={"split": "test"}` keeps some rows.
+    `words={"good": 1, "skipped": None}` gives words their scores, or makes them gaps.
+    `arm_columns` names columns that each hold one arm's ground scores. `versus` names the columns
+    of the two sides in a table of wins and losses, and `against` the opponent that arms share.
 
     The rest settle what a table leaves in doubt, in `labels` too: the `encoding` of text, whether
     the `decimal` mark is a "point" or a "comma", whether a `dash` is a "gap" or a "zero", and
@@ -74,76 +74,54 @@ def read_table(
     if isinstance(source, ScoreTable):
         return source
     given = {"arm": arm, "item": item, "ground": ground, "coarse": coarse, "cluster": cluster}
-    settled = {"decimal": decimal, "dash": dash, "summary_rows": summary_rows}
-    reading = reading_of(**given, repeats=repeats, sheet=sheet, encoding=encoding, **settled)
+    shape = {"records": records, "where": where, "arm_columns": arm_columns, "versus": versus}
+    settled = {"decimal": decimal, "dash": dash, "summary_rows": summary_rows, "words": words}
+    others = {"repeats": repeats, "sheet": sheet, "encoding": encoding, "against": against}
+    options: dict[str, Any] = {**given, **shape, **settled, **others, "by": by}
+    reading = reading_of(**options)
     required = [role for role, name in given.items() if name is not None and role != "ground"]
-    if by is not None:
-        reading = replace(reading, roles={**reading.roles, "group": _headings("by", by)})
-        required.append("group")
+    required += ["group"] * (by is not None)
     if labels is not None:
         required.append("item")
     elif require_ground or ground is not None:
         required.insert(0, "ground")
-    name, rows, notes, ratings, doubts = _load(source, reading, required)
-    in_order = True
+    parts = [first := read_rows(source, reading, required)]
+    name, notes, in_order = first.name, first.notes, True
+    rows = merge_repeats(first.frame, notes)
     if labels is not None:
-        roles = {role: headings for role, headings in reading.roles.items() if role != "coarse"}
         needed = ["ground", *(key for key in ("arm", "item") if key in rows)]
-        other, labelled, more, further, further_doubts = _load(
-            labels, replace(reading, roles=roles, sheet=None), needed
-        )
-        if "arm" in labelled and "arm" not in rows:
-            raise InputError(f"{other} has an arm column, and {name} has none. Add one to it.")
-        notes, ratings = notes + more, np.concatenate([ratings, further])
-        doubts += further_doubts
-        joined = _join(rows, labelled, (name, other), notes)
+        parts.append(more := read_rows(labels, reading.for_labels(first.reading), needed))
+        if "arm" in more.frame and "arm" not in rows:
+            raise InputError(f"{more.name} has an arm column, and {name} has none. Add one to it.")
+        notes = notes + more.notes
+        joined = _join(rows, merge_repeats(more.frame, notes), (name, more.name), notes)
         rows, in_order = joined, len(joined) == len(rows)
     if rows.empty:
         raise InputError(f"{name} has a header but no rows of scores.")
-    cautions = repeat_warnings(rows)
+    cautions = [*(warning for part in parts for warning in part.warnings), *repeat_warnings(rows)]
     rows = rows.assign(**{score: np.nan for score in SCORES if score not in rows})
-    arms = _split(name, rows if cluster is None else merge_clusters(rows, cluster, notes))
+    arms = _split(
+        name, rows if cluster is None else merge_clusters(rows, cluster, notes), first.sole_arm
+    )
     cautions += _similar_names(name, arms)
     if unscored := sum(int((~arm.labelled & ~arm.judged).sum()) for arm in arms):
         notes.append(f"The table has {counted(unscored, 'row')} with neither score.")
+    labelled = [part for part in parts if "ground" in part.frame]
+    ratings = np.concatenate([[], *(part.frame["ground"].dropna() for part in labelled)])
     extremes = (float(ratings.min()), float(ratings.max())) if len(ratings) else ()
-    binary = bool(np.isin(ratings, [0, 1]).all())
-    notes += map(str, cautions)
-    remarks = tuple(cautions), tuple(doubts)
-    return ScoreTable(arms, tuple(notes), binary, name, extremes, *remarks, in_order)
-
-
-def reading_of(*, judges: Sequence[str] = (), **options: Any) -> Reading:
-    """From the options of `read_table` but `labels`. `judges` are further coarse columns."""
-    given = {role: options.pop(role, None) for role in ("arm", "item", *SCORES)}
-    if (cluster := options.pop("cluster", None)) is not None:
-        given["cluster"] = cluster
-    given |= {f"coarse {number}": judge for number, judge in enumerate(judges, start=2)}
-    return Reading({role: _headings(role, name) for role, name in given.items()}, **options)
-
-
-def read_rows(source: object, reading: Reading, required: Collection[str]) -> Rows:
-    """`required` are the roles that the table must have."""
-    with open_sheet(source, reading) as sheet:
-        return Rows(sheet.name, *tidy_rows(sheet, reading, required), sheet.notes, sheet.doubts)
-
-
-def _headings(role: str, name: object) -> tuple[str, ...]:
-    if not isinstance(name, list | tuple):
-        return (role if name is None else str(name),)
-    if not name or (len(name) > 1 and role != "item"):
-        raise InputError(f"{role} names {len(name)} columns. Give one; only item may have several.")
-    return tuple(map(str, name))
-
-
-def _load(
-    source: object, reading: Reading, required: Collection[str]
-) -> tuple[str, pd.DataFrame, list[str], Floats, list[Doubt]]:
-    """The name, the rows with repeats merged, the notes, the labels before merging, the doubts."""
-    read = read_rows(source, reading, required)
-    rows = read.frame
-    ratings = rows["ground"].dropna().to_numpy() if "ground" in rows else np.empty(0)
-    return read.name, merge_repeats(rows, read.notes), read.notes, ratings, read.doubts
+    return ScoreTable(
+        arms,
+        (*notes, *map(str, cautions)),
+        are_binary(ratings),
+        name,
+        extremes,
+        tuple(cautions),
+        tuple(doubt for part in parts for doubt in part.doubts),
+        in_order,
+        in_unit=bool(labelled) and all(part.in_unit for part in labelled),
+        truth=parts[-1].reading.truth,
+        aliases=first.aliases,
+    )
 
 
 def _join(
@@ -198,8 +176,8 @@ def _join(
     return pd.concat([rows.assign(ground=ground), strays], ignore_index=True)
 
 
-def _split(name: str, rows: pd.DataFrame) -> tuple[ArmScores, ...]:
-    codes, names = pd.factorize(rows["arm"]) if "arm" in rows else (np.zeros(len(rows)), ["all"])
+def _split(name: str, rows: pd.DataFrame, sole: str) -> tuple[ArmScores, ...]:
+    codes, names = pd.factorize(rows["arm"]) if "arm" in rows else (np.zeros(len(rows)), [sole])
     if len(names) > MAX_ARMS:
         raise InputError(
             f"{name} has {len(names):,} arms, above the limit of {MAX_ARMS:,}. Check that the "

@@ -2,20 +2,29 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
 
+from cuinference.cautions import Caution
 from cuinference.display import listed
 from cuinference.errors import InputError
+from cuinference.tables.conventions import MODELS, SETUPS
 from cuinference.tables.frames import from_frame
 from cuinference.tables.glimpses import encodable
-from cuinference.tables.options import Reading
+from cuinference.tables.nesting import flatten
+from cuinference.tables.offers import offer
+from cuinference.tables.options import Reading, heading_key
 from cuinference.tables.sheet import Gatherer, Sheet, chunks, sheet_from_rows
 
 MAX_FIELDS = 20_000
+_SAMPLES = 20
+_USUAL_LISTS = ("samples", "results", "records", "rows")
+_UNFINISHED = ("started", "running", "error", "failed", "cancelled", "canceled", "aborted")
+_HASHED = re.compile(r"\.[0-9a-f]{32,}(\.|$)")  # Such a key is an entry in a store, and no field.
 # Between JSON values there may be commas, lines of comment and a Markdown fence.
 _GAP = r"(?:[\s,]|(?://|#|```).*+)*+"
 _START = re.compile(_GAP + r'(?:\{\s*["\'}]|\[\s*[\[\]{])')
@@ -36,6 +45,8 @@ def from_json(
     head = list(islice(values, 2))
     if len(head) == 1 and not opening:
         return from_value(name, head[0], reading)
+    if reading.records:
+        raise InputError(f"{name} is a list of records already. Leave out --records.")
     return _from_records(name, chain(head, values), reading, bytes_read)
 
 
@@ -84,9 +95,13 @@ def from_value(name: str, value: Any, reading: Reading) -> Sheet:
         return _from_records(name, value, reading)
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         return from_value(name, [value["columns"], *value["data"]], reading)
-    wrapped = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    if len(wrapped) == 1:
-        return _from_records(name, wrapped[0], reading)
+    fields = flatten(dict(value))
+    lists = [path for path, inner in fields.items() if _holds_records(inner)]
+    wrapped = [path for path in lists if path in value]
+    if len(wrapped) == 1 and not reading.records and not reading.seeks(wrapped):
+        return from_document(name, fields, replace(reading, records=str(wrapped[0])))
+    if reading.records or (lists and not reading.seeks(fields)):
+        return from_document(name, fields, replace(reading, log=True))
     if all(isinstance(v, dict) for v in value.values()) and all(str(k).isdigit() for k in value):
         return _from_records(name, value.values(), reading)
     if not all(map(pd.api.types.is_list_like, value.values())):
@@ -98,6 +113,55 @@ def from_value(name: str, value: Any, reading: Reading) -> Sheet:
         sized = {key: column for key, column in value.items() if hasattr(column, "__len__")}
         lengths = listed(f"{key!r} has {len(column)}" for key, column in sized.items())
         raise InputError(f"{name}: the columns must have one length, but {lengths}.") from None
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def from_document(
+    name: str,
+    fields: Mapping[str, Any],
+    reading: Reading,
+    streams: Mapping[str, Iterable[Any]] = {},
+    bytes_read: Callable[[], int] = int,
+) -> Sheet:
+    """One of an object's lists of records. Its other `fields` are columns with a single value."""
+    lists = {str(p): own for p, own in fields.items() if _holds_records(own)} | dict(streams)
+    path = _records_path(name, list(lists), reading.records)
+    sheet = _from_records(name, lists[path], reading, bytes_read)
+    if reading.records is None:
+        sheet.notes.append(f"The rows were taken from {path!r}; --records chooses another list.")
+    named = [reading.roles[r] for r in reading.roles.keys() - {*reading.unnamed, *reading.scores}]
+    sought = {heading_key(h) for own in (*named, reading.where, MODELS, SETUPS) for h in own}
+    shared = {
+        encodable(str(field)): pd.Series(value, sheet.cells.index)
+        for field, value in fields.items()
+        if isinstance(value, str | int) and heading_key(field) in sought and not sheet.find(field)
+    }
+    if (status := str(fields.get("status")).casefold()) in _UNFINISHED:
+        sheet.warnings.append(unfinished(f"{name} has the status {status!r}"))
+    return replace(sheet.with_columns(shared), log=reading.log)
+
+
+def _records_path(name: str, paths: list[str], given: str | None) -> str:
+    if given is None:
+        fits = [path for path in paths if path.rpartition(".")[2] in _USUAL_LISTS]
+    else:
+        fits = [path for path in paths if path == given]
+    if len(fits) == 1 or (given is None and len(paths) == 1):
+        return (fits or paths)[0]
+    cause = f"has no list of records at {given!r}" if given else "does not say which are its rows"
+    choices = [("", {"records": path}) for path in (fits or paths)[:8]]
+    raise InputError(f"{name} {cause}. {offer(*choices) if choices else 'It holds no such list.'}")
+
+
+def unfinished(sign: str) -> Caution:
+    return Caution(
+        "rows-not-random",
+        f"{sign}, so its run did not finish. The items that did finish may be the easy ones, and "
+        "there is no guarantee. Finish the run.",
+    )
 
 
 def _heading(key: object) -> object:
@@ -118,12 +182,15 @@ def _from_records(
 ) -> Sheet:
     body = Gatherer(name)
     places: dict[object, int] = {}
+    first: list[dict[str, Any]] = []
     for chunk in chunks(records, bytes_read):
         for row, record in enumerate(chunk, start=body.rows + 1):
             if not isinstance(record, dict):
                 raise InputError(f'{name}, row {row}: expected an object such as {{"ground": 1}}.')
-        flat = list(map(_flatten, chunk))
+        flat = list(map(flatten, chunk))
+        first += flat[: _SAMPLES - len(first)]
         keys = dict.fromkeys(chain.from_iterable(flat))
+        keys = {key: None for key in keys if key in places or not _HASHED.search(str(key))}
         if new := {key: encodable(str(key)) for key in keys if key not in places}:
             if len(places) + len(new) > MAX_FIELDS:
                 raise InputError(
@@ -135,17 +202,8 @@ def _from_records(
                 places[key] = len(places)
                 body.add_column(heading, in_use=heading in in_use)
         body.add_rows(len(flat), {places[key]: [row.get(key) for row in flat] for key in keys})
-    return body.sheet()
-
-
-def _flatten(record: dict[str, Any]) -> dict[str, Any]:
-    """Nested objects become dotted columns, such as `scores.human`."""
-    if dict not in map(type, record.values()):
-        return record
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": cell for inner, cell in _flatten(value).items()}
-        else:
-            flat[key] = value
-    return flat
+    samples: dict[str, list[Any]] = {}
+    for key, cell in chain.from_iterable(record.items() for record in first):
+        if _holds_records(cell):
+            samples.setdefault(str(key), []).append(cell)
+    return replace(body.sheet(), samples=samples)

@@ -1,6 +1,7 @@
 """A table of scores, by arm."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,12 +11,10 @@ from cuinference.arguments import ordered_pair
 from cuinference.cautions import Caution
 from cuinference.errors import InputError
 from cuinference.kinds import Booleans, Floats
+from cuinference.tables.offers import offer
 
 Names: TypeAlias = NDArray[Any]
-_OUT_OF_RANGE = (
-    "If that marks a row with no label, leave the cell empty. "
-    "Otherwise correct the score, or widen the range."
-)
+ROUNDING = 1e-6  # Of the range: a few steps of a 32-bit float.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +69,8 @@ class ScoreTable:
     """`binary` (all are 0 or 1) and `extremes` describe the labels before repeats were averaged.
 
     It is not `in_order` if a second file had labels for rows that the first lacks: they come last.
+    `in_unit` says that the labels are words, or wins and losses, whose scale is 0 to 1. `truth`
+    is the ground column if the user named none. `aliases` maps the files to their arms.
     """
 
     arms: tuple[ArmScores, ...]
@@ -80,10 +81,26 @@ class ScoreTable:
     warnings: tuple[Caution, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     in_order: bool = True
+    in_unit: bool = False
+    truth: str | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    def arm_named(self, text: str) -> str:
+        """The arm that has this name, or that was read from this file. Other text is left as is."""
+        return text if any(arm.name == text for arm in self.arms) else self.aliases.get(text, text)
+
+    def inside(self, value_range: tuple[float, float]) -> "ScoreTable":
+        """With the labels that `ground_range` let pass, a rounding error outside, on its ends."""
+        low, high = value_range
+        if not self.extremes or (low <= self.extremes[0] and self.extremes[-1] <= high):
+            return self
+        arms = tuple(replace(arm, ground=np.clip(arm.ground, low, high)) for arm in self.arms)
+        note = "Labels that lay a rounding error outside the range were moved onto its ends."
+        return replace(self, arms=arms, extremes=(), notes=(*self.notes, note))
 
     def ground_range(self, value_range: tuple[float, float] | None) -> tuple[float, float]:
-        """The declared range, checked against the labels. Only 0/1 labels have a default."""
-        if value_range is None and self.binary:
+        """The declared range, checked against the labels. Only 0/1 and words need none."""
+        if value_range is None and (self.binary or self.in_unit):
             value_range = 0.0, 1.0
         if value_range is None:
             labels = np.concatenate([arm.ground[arm.labelled] for arm in self.arms])
@@ -92,7 +109,7 @@ class ScoreTable:
             )
             raise InputError(
                 f"The ground scores are not all 0 or 1{seen}, and a guarantee needs the ends of "
-                "their scale. Give --range LOW HIGH, or value_range=(low, high) in Python."
+                "their scale. Give value_range=(low, high) in Python, or --range LOW HIGH"
             )
         low, high = ordered_pair("The value range", value_range)
         for doubt in self.doubts:
@@ -100,17 +117,28 @@ class ScoreTable:
                 raise InputError(
                     f"{doubt.cause}, and the range is {low:g} to {high:g}. {doubt.fix}"
                 )
+        least, most = low - ROUNDING * (high - low), high + ROUNDING * (high - low)
         for arm in self.arms:
-            for row in np.flatnonzero((arm.ground < low) | (arm.ground > high))[:1]:
+            for row in np.flatnonzero((arm.ground < least) | (arm.ground > most))[:1]:
                 item = "" if arm.items is None else f" on item {arm.items[row]!r}"
-                raise InputError(
-                    f"Arm {arm.name!r} has the ground score {arm.ground[row]:g}{item}, outside "
-                    f"the range {low:g} to {high:g}. {_OUT_OF_RANGE}"
-                )
+                raise _outside(f"Arm {arm.name!r}", arm.ground[row], item, low, high)
         for score in self.extremes:
-            if not low <= score <= high:
-                raise InputError(
-                    f"A repeated row has the ground score {score:g}, outside the range {low:g} to "
-                    f"{high:g}. {_OUT_OF_RANGE}"
-                )
+            if not least <= score <= most:
+                raise _outside("A repeated row", score, "", low, high)
         return low, high
+
+
+def are_binary(labels: Floats) -> bool:
+    """Whether all are 0 or 1, or a rounding error beyond. Tiny scores alone are no zeros."""
+    odd = labels[(labels != 0) & (labels != 1)]
+    beyond = (odd < 0) | (odd > 1)
+    near = np.abs(odd - 0.5) <= 0.5 + ROUNDING
+    return not len(odd) or bool((beyond & near).all() and labels.max() >= 1)
+
+
+def _outside(holder: str, score: float, item: str, low: float, high: float) -> InputError:
+    return InputError(
+        f"{holder} has the ground score {score:.10g}{item}, outside the range {low:g} to "
+        f"{high:g}. Correct the score, or widen --range. "
+        + offer(("if it marks a row with no label", {"words": [f"{score:.10g}=gap"]}))
+    )

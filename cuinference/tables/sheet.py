@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cuinference.cautions import Caution
 from cuinference.display import counted, listed
 from cuinference.errors import InputError
-from cuinference.kinds import Booleans
+from cuinference.kinds import Booleans, Integers
 from cuinference.tables.glimpses import (
     TEXT,
     abridged,
@@ -40,6 +41,10 @@ class Sheet:
     `headings` lists every column, and `peek` gives any of them by its place, abridged. `title` is
     the line above the header, and `later_titles` are those of further blocks, by row. `percent`
     has the columns that a workbook shows as percentages.
+
+    In a `log`, the columns that the user did not name are guessed. Of several files, `origin`
+    gives a row's file and its number there, and `files` are the columns that name the files.
+    `samples` has the first cells that hold lists, by heading.
     """
 
     name: str
@@ -52,6 +57,12 @@ class Sheet:
     title: str | None = None
     later_titles: Mapping[int, str] = field(default_factory=dict)
     percent: Collection[str] = ()
+    warnings: list[Caution] = field(default_factory=list)
+    log: bool = False
+    origin: Callable[[Any], tuple[str | None, Any]] = field(default=lambda row: (None, row))
+    files: Sequence[str] = ()
+    samples: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    sole_arm: str = "all"
 
     def find(self, heading: str) -> str | None:
         """The heading as this sheet spells it."""
@@ -75,16 +86,44 @@ class Sheet:
     def without(self, rows: Booleans) -> "Sheet":
         return replace(self, cells=self.cells[~rows]) if rows.any() else self
 
+    def with_columns(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Sheet":
+        """With these columns in use, as new ones or in place of others."""
+        headings = [*self.headings, *(h for h in columns if h not in self.headings)]
+        cells, own = self.cells.copy(deep=False), self.peek
+        for heading, column in columns.items():
+            cells[heading] = column
+
+        def peek(place: int) -> "pd.Series[Any]":
+            return columns[headings[place]] if headings[place] in columns else own(place)
+
+        return replace(self, cells=cells, headings=headings, peek=peek)
+
+    def repeated(self, counts: Integers) -> "Sheet":
+        """With each row as many times as its count."""
+        rows, index = np.repeat(np.arange(len(counts)), counts), pd.RangeIndex(counts.sum())
+        return replace(
+            self,
+            cells=self.cells.iloc[rows].set_axis(index),
+            peek=lambda place: self.column(place).iloc[rows].set_axis(index),
+            origin=lambda row: self.origin(self.cells.index[rows[row]]),
+        )
+
+    def row_name(self, row: object) -> str:
+        file, number = self.origin(row)
+        return f"{number} of {file}" if file else str(number)
+
     def fault(self, row: object, column: object, cause: str) -> InputError:
         return InputError(self.at(row, column, cause))
 
     def at(self, row: object, column: object, words: str) -> str:
-        return f"{self.name}, row {row}, column {column!r}: {words}"
+        file, number = self.origin(row)
+        return f"{file or self.name}, row {number}, column {column!r}: {words}"
 
     def note_rows(self, rows: Sequence[object], what: str) -> None:
         if len(rows):
+            places = listed([*map(self.row_name, rows[:5]), *rows[5:]], 4)
             self.notes.append(
-                f"{self.name}: skipped {counted(len(rows), 'row')} {what} (at {listed(rows, 4)})."
+                f"{self.name}: skipped {counted(len(rows), 'row')} {what} (at {places})."
             )
 
 

@@ -6,7 +6,9 @@ import os
 import sys
 import tempfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,9 +16,12 @@ import pandas as pd
 import pyarrow as pa
 
 from cuinference.errors import InputError
+from cuinference.tables.archives import from_archive, holds_json
 from cuinference.tables.delimited import from_delimited
+from cuinference.tables.folders import check_file_count, files_in, stacked
 from cuinference.tables.frames import arrow_frame, from_frame, from_parquet
-from cuinference.tables.options import Reading, setting
+from cuinference.tables.offers import offer
+from cuinference.tables.options import Reading
 from cuinference.tables.records import from_json, from_value, is_json
 from cuinference.tables.sheet import CHUNK_BYTES, HEADER_SEARCH_ROWS, Sheet, check_row_count
 from cuinference.tables.text import detect_encoding, is_guess, text_blocks, why_unreadable
@@ -29,16 +34,29 @@ _HELD_BYTES = 1 << 26
 @contextlib.contextmanager
 def open_sheet(source: object, reading: Reading) -> Iterator[Sheet]:
     """The file stays open meanwhile, since a check may ask for a column that was not loaded."""
-    is_path = isinstance(source, str | os.PathLike)
-    name = "the table" if not is_path else "standard input" if source == "-" else _path(source)
+    given, notes = _paths(source), list[str]()
+    name = (
+        given[0] if len(given) == 1 else f"the set of {len(given)} files" if given else "the table"
+    )
+    name = "standard input" if name == "-" else name
     try:
         with contextlib.ExitStack() as files:
-            if is_path:
-                yield _from_file(name, _open(name, _path(source), files), reading)
-            else:
+            paths = [file for path in given for file in files_in(path, notes)]
+            if not given:
                 yield _from_object(name, source, reading)
+            elif paths == given[:1]:
+                yield _from_file(name, _open(name, paths[0], files), reading)
+            else:
+                _check_distinct(name, paths)
+                sheets = [_one_of_several(path, replace(reading, log=True)) for path in paths]
+                root = given[0] if len(given) == 1 and Path(given[0]).is_dir() else None
+                sheet = stacked(name, paths, sheets, root)
+                sheet.notes.extend(notes)
+                yield sheet
     except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from None
+        raise InputError(
+            f"Cannot read {error.filename or name}: {error.strerror or error}."
+        ) from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply. Export it as flat records.") from None
     except MemoryError:
@@ -50,12 +68,34 @@ def open_sheet(source: object, reading: Reading) -> Iterator[Sheet]:
 
 def files_of(source: object) -> list[Path]:
     """The files that a table would be read from, which is none for a pipe or a DataFrame."""
-    is_file = isinstance(source, str | os.PathLike) and source != "-" and os.path.isfile(source)  # noqa: PTH113
-    return [Path(_path(source))] if is_file else []
+    paths = (file for path in _paths(source) if path != "-" for file in files_in(path, []))
+    return [Path(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113
 
 
-def _path(source: Any) -> str:
-    return os.fsdecode(source)
+def _paths(source: Any) -> list[str]:
+    several = source if isinstance(source, list | tuple) else [source]
+    are_paths = all(isinstance(path, str | os.PathLike) for path in several)
+    return list(map(os.fsdecode, several)) if are_paths else []
+
+
+def _check_distinct(name: str, paths: list[str]) -> None:
+    check_file_count(name, len(paths))
+    for path, count in Counter(map(os.path.realpath, paths)).most_common(1):
+        if count > 1:
+            raise InputError(f"{Path(path).name} was given twice. Give each file once.")
+
+
+def _one_of_several(path: str, reading: Reading) -> Sheet:
+    """It is closed at once, since few files may be open together, and opened again on demand."""
+    with contextlib.ExitStack() as files:
+        file = _open(path, path, files)
+        sheet, is_lazy = _from_file(path, file, reading), _starts_with(file, b"PAR1")
+
+    def peek(place: int) -> "pd.Series[Any]":
+        with contextlib.ExitStack() as files:
+            return _from_file(path, _open(path, path, files), reading).peek(place)
+
+    return replace(sheet, peek=peek) if is_lazy else sheet
 
 
 def _from_object(name: str, source: Any, reading: Reading) -> Sheet:
@@ -116,15 +156,15 @@ def _from_file(name: str, file: IO[bytes], reading: Reading) -> Sheet:
     if _starts_with(file, b"PAR1"):
         return from_parquet(name, file, reading)
     if _starts_with(file, b"PK\x03\x04"):
-        return from_workbook(name, file, reading)
+        return (from_archive if holds_json(file) else from_workbook)(name, file, reading)
     if _starts_with(file, b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or encrypted Excel file. Save it as .xlsx or CSV.")
     try:
         return _from_text(name, file, reading)
     except UnicodeError as error:
         raise InputError(
-            f"{name}: {why_unreadable(error)}. Save it as UTF-8 text, or name its encoding, as in "
-            f"{setting('encoding', 'cp1250')}."
+            f"{name}: {why_unreadable(error)}. Save it as UTF-8 text, or name its encoding. "
+            + offer(("if it is Central European, say", {"encoding": "cp1250"}))
         ) from None
 
 

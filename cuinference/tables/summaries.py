@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 
 from cuinference.kinds import Booleans, Floats, Integers
 from cuinference.tables.glimpses import SHOWN, as_text, is_numeric
-from cuinference.tables.options import setting
+from cuinference.tables.offers import offer
 from cuinference.tables.sheet import Sheet
 
 _SUMS = (
@@ -153,8 +153,11 @@ def summary_rows(
         raise sheet.fault(
             sheet.cells.index[min(causes)],
             heading,
-            f"{cell} looks like a summary of other rows. Give {setting('summary_rows', 'skip')} "
-            "to leave such rows out, or --summary-rows keep if they are data.",
+            f"{cell} looks like a summary of other rows. "
+            + offer(
+                ("to leave such rows out", {"summary_rows": "skip"}),
+                ("if they are data", {"summary_rows": "keep"}),
+            ),
         )
     sheet.note_rows(sheet.cells.index[found], "summing up others")
     return found

@@ -7,13 +7,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any
 
+import numpy as np
+
 from cuinference.display import listed
 from cuinference.errors import InputError
-from cuinference.tables.options import Reading
+from cuinference.tables.conventions import SCORE
+from cuinference.tables.offers import offer
+from cuinference.tables.options import Reading, heading_key
 from cuinference.tables.sheet import CHUNK_BYTES, Sheet, best_fit, sheet_from_rows
 
 _STYLE_SEARCH_ROWS = 200
 _RECALCULATE = re.compile(rb"fullCalcOnLoad=[\"'](?:1|true)")
+_MERGED = re.compile(rb"<(?:\w+:)?mergeCell ref=[\"']([A-Z]+\d+:[A-Z]+\d+)[\"']")
 # The end of a formula that has no value, or the 0 that stands in for one.
 _NO_VALUE = re.compile(rb"</(?:\w+:)?f>(?!\s*<(?:\w+:)?v>(?!0?<))")
 
@@ -39,11 +44,12 @@ def _read(name: str, file: IO[bytes], reading: Reading) -> Sheet:
         if rivals and found[title]:
             raise InputError(
                 f"{name} has scores on the sheets {listed(map(repr, [title, *rivals]))}. "
-                "Choose one with --sheet."
+                + offer(*(("", {"sheet": key}) for key in [title, *rivals]))
             )
         others = [key for key in pages if key != title and found[key] > 1]
     if title not in pages:
-        raise InputError(f"{name} has no sheet {title!r}, only {listed(map(repr, pages))}.")
+        choices = offer(*(("", {"sheet": key}) for key in pages))
+        raise InputError(f"{name} has no sheet {title!r}. {choices}")
     page = pages[title]
     sheet = sheet_from_rows(f"{name}, sheet {title!r}", _rows(name, page), reading)
     if others:
@@ -60,7 +66,35 @@ def _read(name: str, file: IO[bytes], reading: Reading) -> Sheet:
         for heading, cell in row
         if re.search(r'(?<![\\"])%', cell.number_format or "")
     }
-    return replace(sheet, percent=percent)
+    return _unmerged(replace(sheet, percent=percent), page, reading)
+
+
+def _unmerged(sheet: Sheet, page: Any, reading: Reading) -> Sheet:
+    """A name in cells that are merged down a column is each row's. A score is only the first's."""
+    from openpyxl.utils import range_boundaries
+
+    with page._get_source() as xml:  # A sheet that is only read does not tell of them.
+        spans = {range_boundaries(found[1].decode()) for found in _matches(xml, _MERGED)}
+    scores = {h for role in reading.scores for h in map(sheet.find, reading.roles.get(role, ()))}
+    scores |= {h for own in reading.wide_columns(sheet.headings).values() for h in own.values()}
+    index, tops = sheet.cells.index, dict[int, Any]()
+    for column, top, _, bottom in spans:
+        heading = sheet.headings[column - 1] if column <= len(sheet.headings) else None
+        is_name = heading not in scores and not SCORE.fullmatch(heading_key(heading))
+        if (
+            top < bottom
+            and top in index
+            and is_name
+            and heading
+            and sheet.headings.count(heading) == 1
+        ):
+            rows = tops.setdefault(column - 1, np.arange(len(index)))
+            rows[top - index[0] : bottom - index[0] + 1] = top - index[0]
+    filled = {
+        sheet.headings[place]: sheet.column(place).iloc[rows].set_axis(index)
+        for place, rows in tops.items()
+    }
+    return sheet.with_columns(filled)
 
 
 def _pages(file: IO[bytes], *, values: bool) -> dict[str, Any]:
@@ -127,9 +161,14 @@ def _refuse_uncalculated(sheet: Sheet, page: Any, file: IO[bytes]) -> None:
 def _holds(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> bool:
     for member in (name for name in archive.namelist() if part in name):
         with archive.open(member) as xml:
-            tail = b""
-            while block := xml.read(CHUNK_BYTES):
-                if pattern.search(tail + block):
-                    return True
-                tail = block[-30:]
+            if any(_matches(xml, pattern)):
+                return True
     return False
+
+
+def _matches(xml: IO[bytes], pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+    """One at the edge of a block may come twice."""
+    tail = b""
+    while block := xml.read(CHUNK_BYTES):
+        yield from pattern.finditer(tail + block)
+        tail = block[-60:]

@@ -83,7 +83,9 @@ def test_subtasks_of_any_sizes_and_by_any_name(heading, sizes, raters, arms):
     frame = subtasks(sizes, heading, raters)
     frame = frame if arms else frame[frame["arm"] == "A"].drop(columns="arm")
     for options in {"repeats": "rater"}, {"repeats": "rater", "cluster": "group"}, *[{}] * arms:
-        with pytest.raises(InputError, match=f"column '{heading}'.*--item {heading} --item item"):
+        with pytest.raises(
+            InputError, match=f"(?s)column '{heading}'.*--item {heading} --item item"
+        ):
             read_table(frame, **options)
     table = read_table(frame, item=[heading, "item"], repeats="rater")
     assert {len(arm.ground) for arm in table.arms} == {sum(sizes)}
@@ -179,7 +181,7 @@ ONE, TWO = {"all": [4, 9, 2, 5]}, {"A": [4, 9, 2], "B": [1, 0, 7]}
     ],
 )
 def test_a_summary_row_is_refused_until_it_is_skipped_or_kept(saved, text, row, right):
-    with pytest.raises(InputError, match=f"row {row}, column .*--summary-rows skip"):
+    with pytest.raises(InputError, match=f"(?s)row {row}, column .*--summary-rows skip"):
         read_table(saved(text))
     assert labels(saved(text), (0, 100), summary_rows="skip") == right
     if "item" not in text or " ,20" not in text:
@@ -227,7 +229,7 @@ def test_chance_makes_no_summary_in_a_large_table(layout):
 )
 def test_dashes_without_a_zero_beside_them_may_be_zeros(saved, cells, value_range, gaps):
     path = saved("ground / " + cells)
-    with pytest.raises(InputError, match=r"row 3, column 'ground'.*gap or a zero.*--dash gap"):
+    with pytest.raises(InputError, match=r"(?s)row 3, column 'ground'.*gap or a zero.*--dash gap"):
         labels(path, value_range)
     assert labels(path, value_range, dash="gap") == {"all": gaps}
     assert labels(path, value_range, dash="zero") == {"all": [gaps[0], 0, gaps[1]]}
@@ -250,7 +252,7 @@ def test_dashes_are_gaps_beside_a_zero_or_on_a_scale_without_one(saved):
     ],
 )
 def test_a_mark_that_may_group_thousands_is_refused(saved, text, option, grouped):
-    with pytest.raises(InputError, match=r"row 2, column 'ground'.* is ambiguous.*--decimal"):
+    with pytest.raises(InputError, match=r"(?s)row 2, column 'ground'.* is ambiguous.*--decimal"):
         labels(saved(text), (0, 5000))
     assert labels(saved(text), (0, 5000), decimal=option) == {"A": grouped}
     other = {"comma": "point", "point": "comma"}[option]
@@ -305,7 +307,7 @@ def test_small_percentages_and_a_judge_in_percent_are_read(saved):
     ],
 )
 def test_stacked_blocks_are_refused_until_their_titles_have_a_role(saved, text, row):
-    with pytest.raises(InputError, match=f"row {row}, .*'Model B' starts another.*--arm block"):
+    with pytest.raises(InputError, match=f"(?s)row {row}, .*'Model B' starts another.*--arm block"):
         read_table(saved(text))
     assert labels(saved(text), arm="block") == {"Model A": [1, 1], "Model B": [0, 0]}
     assert np.mean(labels(saved(text), repeats="block")["all"]) == 0.5

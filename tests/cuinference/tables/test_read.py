@@ -90,7 +90,7 @@ def test_a_workbook_is_searched_for_its_table_and_two_tables_need_a_choice(tmp_p
     assert contents(read_table(path)) == EXPECTED
     with pd.ExcelWriter(path, engine="openpyxl", mode="a") as book:
         FRAME[:1].to_excel(book, sheet_name="April")
-    with pytest.raises(InputError, match=r"'March' and 'April'. Choose one with --sheet"):
+    with pytest.raises(InputError, match=r"--sheet March\s+--sheet April$"):
         read_table(path)
     assert contents(read_table(path, sheet="April")) == {"Béta": [("1", 1, 0.5)]}
 
@@ -142,7 +142,7 @@ def test_numbers_survive_being_written(scores, mark):
         (CLEAN.replace("NA,1", '"NA,1'), "row 4: a quoted cell is not closed"),
         (CLEAN + "NA,,1,0.5\n", "row 6, column 'item': the row has a score but no item"),
         (CLEAN.replace("Béta,2", "béta,2"), "item '2': the arm 'béta' looks like 'Béta'"),
-        ("item,gpt,llama\n1,0,1\n", "no column 'ground'.*'gpt' and 'llama'.*reshape"),
+        ("item,gpt,llama\n1,0,1\n", "(?s)no column .*--arm-column gpt --arm-column llama$"),
         ("Ground,GROUND\n1,0\n", "2 columns called 'ground'"),
         ('{"ground": 1}\n{"ground": }\n', "not valid JSON.*line 2"),
         ('{"ground": [1, 0], "coarse": [1]}', "'ground' has 2 and 'coarse' has 1"),
@@ -281,7 +281,7 @@ def crossed(**columns):
 
 def test_systems_are_not_averaged_for_want_of_an_arm_column():
     frame = crossed(item=range(9), model=["a", "b", "c"])
-    with pytest.raises(InputError, match=r"Did you mean --arm model\?.*--repeats model"):
+    with pytest.raises(InputError, match=r"(?s)--arm model\n.*--repeats model"):
         read_table(frame)
     assert len(read_table(frame, arm="model").arms) == 3
     assert len(read_table(frame.drop(columns="model")).arms[0].ground) == 9
@@ -302,7 +302,7 @@ def test_a_markdown_rule_is_no_arm(tmp_path, rule):
 
 
 def test_errors_offer_fixes_that_work():
-    with pytest.raises(InputError, match=r"read_table\(table, ground='NAME'\)"):
+    with pytest.raises(InputError, match=r"(?s)read_table, as ground='human'.*--ground human$"):
         read_table({"human": [1, 0]})
-    with pytest.raises(InputError, match="no label, leave the cell empty"):
+    with pytest.raises(InputError, match=r"no label: --word 0=gap$"):
         read_table({"ground": [4, 0]}).ground_range((1, 5))
