@@ -112,7 +112,10 @@ class BaselineGate(Drawable):
             [list(vars(arm).values()) for arm in self.arms],
         )
         brief = self.brief()
-        return [wording.worded(means, brief), wording.worded(self.summary(), brief, hide="paired")]
+        return [
+            wording.worded(means, brief),
+            wording.worded(self.summary(), brief, hide=["paired"]),
+        ]
 
     def plot_size(self) -> tuple[float, float]:
         return size_for_rows(len(self.pairs) + 1)

@@ -11,6 +11,7 @@ from cuinference.intervals.sample import Request, Sample
 from cuinference.kinds import Floats, Integers
 from cuinference.tables.scores import ArmScores
 
+FEWEST_PILOT_LABELS = 10
 MAX_LABELS = 10**12
 MOST_SIMULATED_LABELS = 100_000  # Beyond this the width is scaled as 1 / √n.
 _MOST_SIMULATED_ROWS = 1_000_000
@@ -51,6 +52,15 @@ class Pilot:
             weights = np.append(weights, 1)
         return cls(ground, coarse, weights / weights.sum())
 
+    @property
+    def mean(self) -> float:
+        return float(self.weights @ self.ground)
+
+    def error_variance(self, labels: int, items: int) -> float:
+        """Of the estimate from this many labels among this many judged items."""
+        explained = (1 - labels / items) * self.correlation() ** 2
+        return float(self.weights @ (self.ground - self.mean) ** 2) * (1 - explained) / labels
+
     def without_judge(self) -> "Pilot":
         return Pilot(self.ground, np.full_like(self.coarse, np.nan), self.weights)
 
@@ -89,21 +99,31 @@ class Pilot:
         return rng.permutation(order[places])
 
 
-def mean_half_width(
-    pilot: Pilot, method: Method, request: Request, labels: int, items: int, seed: int
-) -> float:
-    """The method's typical half-width with this many labels among this many judged items."""
+def simulated_ends(
+    pilot: Pilot, method: Method, request: Request, labels: int, items: int, seed: int, runs: int
+) -> Floats:
+    """The low and the high ends, less the pilot's mean, with this many labels among these items."""
     n = min(labels, MOST_SIMULATED_LABELS)
     unlabelled = min(round((items - labels) * n / labels), 100 * n, _MOST_SIMULATED_ROWS)
     unlabelled *= not np.isnan(pilot.coarse).all()
-    rng, widths = np.random.default_rng(seed), []
-    for _ in range(min(max(12_000 // n, 2), 24)):
+    rng, found = np.random.default_rng(seed), []
+    for _ in range(runs):
         rows = np.concatenate([pilot.draw(n, rng), pilot.draw(unlabelled, rng)])
         ground = np.where(np.arange(len(rows)) < n, pilot.ground[rows], np.nan)
         arrival = rng.permutation(len(rows))
         ends = method.ends(Sample(ground[arrival], pilot.coarse[rows][arrival]), request)
-        widths.append(min(ends.high, request.high) - max(ends.low, request.low))
-    return float(np.mean(widths)) / 2 * math.sqrt(n / labels)
+        found.append((max(ends.low, request.low), min(ends.high, request.high)))
+    reach: Floats = (np.transpose(found) - pilot.mean) * math.sqrt(n / labels)
+    return reach
+
+
+def mean_half_width(
+    pilot: Pilot, method: Method, request: Request, labels: int, items: int, seed: int
+) -> float:
+    """The method's typical half-width with this many labels among this many judged items."""
+    runs = min(max(12_000 // labels, 2), 24)
+    lows, highs = simulated_ends(pilot, method, request, labels, items, seed, runs)
+    return float(np.mean(highs - lows)) / 2
 
 
 def labels_for(half_width_at: Callable[[int], float], target: float, start: int) -> int:

@@ -12,7 +12,7 @@ from cuinference.arguments import whole
 from cuinference.cautions import Caution, announce
 from cuinference.decisions.premises import selection_warnings
 from cuinference.decisions.views import Drawable
-from cuinference.display import Summary, counted
+from cuinference.display import Brief, Summary, counted
 from cuinference.errors import InputError
 from cuinference.kinds import Booleans, Integers
 from cuinference.tables.names import as_name
@@ -51,7 +51,21 @@ class LabellingOrder(Drawable):
     def summaries(self) -> list[Summary]:
         full = self.summary()
         waiting = [row for row, done in zip(full.rows, self.labelled, strict=True) if not done]
-        return [replace(full, title=f"{full.title}: the next ones", rows=waiting[:_SHOWN])]
+        notes = [note for note in full.notes if note not in map(str, self.warnings)]
+        title = f"The next to label (seed {self.seed})"
+        return [replace(full, title=title * bool(waiting), rows=waiting[:_SHOWN], notes=notes)]
+
+    def brief(self) -> Brief:
+        items, left = counted(len(self.items), "item"), self.labelled.count(False)
+        if not left:
+            return Brief([f"All {items} have their labels.", *map(str, self.warnings)])
+        first = self.items[self.labelled.index(False)]
+        lead = f"Label item {first!r} next: {left:,} of the {items} in this random order are left."
+        step = (
+            "After each batch, give this order to --order in `cuinference compare` or `interval`. "
+            "You may stop as soon as the answer is clear."
+        )
+        return Brief([lead, *map(str, self.warnings)], [step])
 
     def draw(self, axes: "Axes") -> None:
         from cuinference.decisions.plots import draw_order
@@ -87,7 +101,7 @@ def labelling_order(
             "picked at random, use --ignore-labels."
         )
     announce(cautions)
-    notes.append("Label from the top, in every arm. Keep this order, and give it to --order.")
+    notes.append("Label from the top, in every arm. Keep this order for --order, and add no items.")
     order = np.lexsort(keys)
     return LabellingOrder(
         tuple(pool[order]),

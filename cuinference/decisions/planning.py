@@ -1,96 +1,34 @@
-"""From a pilot: how many labels a given half-width takes, and whether the judge pays."""
+"""`plan`: from a pilot, the labels that a decision or a precision takes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import Any, overload
 
-from cuinference.arguments import positive
-from cuinference.cautions import Caution, announce
-from cuinference.decisions import forecast
-from cuinference.decisions.arm_plan import ArmPlan, Forecaster, at_one_look
-from cuinference.decisions.judge import point_estimate
-from cuinference.decisions.pairs import pair_count, paired_scores
-from cuinference.decisions.remarks import study_notes, study_warnings
-from cuinference.decisions.study import Study, check_margin, method_run, open_study
-from cuinference.decisions.views import Drawable, size_for_rows
-from cuinference.display import Cell, Measured, Summary, counted, listed, number
+from cuinference.arguments import positive, probability
+from cuinference.cautions import announce
+from cuinference.decisions.decision_plan import DecisionPlan, plan_decision
+from cuinference.decisions.forecast import FEWEST_PILOT_LABELS as FEWEST_PILOT_LABELS
+from cuinference.decisions.study import checked_tolerance, method_run, open_study
+from cuinference.decisions.width_plan import Plan as Plan
+from cuinference.decisions.width_plan import plan_width
 from cuinference.errors import InputError
 from cuinference.intervals.methods import MethodLike
-from cuinference.intervals.sample import Request
-from cuinference.intervals.wording import percent, worded
-from cuinference.kinds import Guarantee
-from cuinference.tables.read import TableSource
-from cuinference.tables.scores import ArmScores
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-FEWEST_PILOT_LABELS = 10
+from cuinference.tables.read import TableSource, read_table
 
 
-@dataclass(frozen=True)
-class Plan(Drawable):
-    """A forecast, which guarantees nothing. `labels` is the most that any of `arms` needs."""
-
-    verdict: str
-    labels: int
-    half_width: float
-    arms: tuple[ArmPlan, ...]
-    method: str
-    confidence_level: float
-    differences: bool
-    anytime: bool
-    ground_cost: float | None
-    coarse_cost: float | None
-    seed: int
-    notes: tuple[str, ...]
-    guarantee: Guarantee = "none"
-    warnings: tuple[Caution, ...] = ()
-
-    def summary(self) -> Summary:
-        columns = ["name", "n_ground", "correlation", "labels", "more_labels"]
-        rows: list[list[Cell]] = [
-            [
-                *(a.name, a.n_ground, round(a.correlation, 3)),
-                Measured(a.labels, round(a.labels_standard_error)),
-                *(a.more_labels, a.labels_without_judge),
-            ]
-            for a in self.arms
-        ]
-        return Summary(self.verdict, [*columns, "labels_without_judge"], rows, self.notes)
-
-    def summaries(self) -> list[Summary]:
-        if self.ground_cost is None:
-            return [worded(self.summary(), self.brief())]
-        designs = Summary(
-            f"The cheapest design from scratch, at {self.ground_cost:g} a label and "
-            f"{self.coarse_cost:g} a coarse score",
-            ["name", "ground fraction", "labels", "items", "cost", "without judge", "judge pays"],
-            [
-                [a.name, *vars(a.cheapest).values(), a.judge_worth_using]
-                for a in self.arms
-                if a.cheapest
-            ],
-            self.notes,
-        )
-        return [worded(replace(self.summary(), notes=()), self.brief()), designs]
-
-    def plot_size(self) -> tuple[float, float]:
-        return size_for_rows(len(self.arms) + 1)
-
-    def draw(self, axes: "Axes") -> None:
-        from cuinference.decisions.plots import Need, draw_plan
-
-        needs = [
-            Need(a.name, a.n_ground, a.labels, a.labels_standard_error, a.labels_without_judge)
-            for a in self.arms
-        ]
-        draw_plan(axes, needs, self.half_width)
-
-
+@overload
+def plan(
+    table: TableSource, *, tolerance: None = None, baseline: None = None, **options: Any
+) -> Plan: ...
+@overload
+def plan(table: TableSource, *, tolerance: float, **options: Any) -> DecisionPlan: ...
+@overload
+def plan(table: TableSource, *, baseline: str, **options: Any) -> DecisionPlan: ...
 def plan(
     table: TableSource,
     *,
+    tolerance: float | None = None,
+    baseline: str | None = None,
+    chance: float | None = None,
     half_width: float | None = None,
     ground_cost: float | None = None,
     coarse_cost: float | None = None,
@@ -102,12 +40,15 @@ def plan(
     confidence_level: float = 0.95,
     rng: int = 0,
     sd_ratio_bound: float | None = None,
-) -> Plan:
+) -> Plan | DecisionPlan:
     """Forecast the labels needed, by running `method` on samples like the table's labelled rows.
 
     Args:
         table: The pilot, with the whole pool's coarse scores.
-        half_width: The target. By default, half the widest that the pilot gives now.
+        tolerance: Plan for `compare` to name an arm that is this close to the best.
+        baseline: Plan for `compare`'s gate on this arm to pass or fail, with that tolerance or 0.
+        chance: Of reaching that decision. The default is 0.8.
+        half_width: The target otherwise. By default, half the widest that the pilot gives now.
         ground_cost: The price of a label. With `coarse_cost`, the cheapest design is found too.
         coarse_cost: The price of a coarse score, in the same unit.
         differences: Plan for `compare`'s intervals between the leader and the arms still in doubt.
@@ -115,53 +56,47 @@ def plan(
 
     The other arguments are those of `compare`.
     """
-    costs, method = _checked_costs(ground_cost, coarse_cost), method_run(method, pool=anytime)
+    costs, deciding = (
+        _checked_costs(ground_cost, coarse_cost),
+        (tolerance, baseline) != (None, None),
+    )
+    if deciding and (half_width is not None or costs):
+        raise InputError(
+            "--tolerance and --baseline plan for a decision, and --half-width and the costs for a "
+            "precision. Ask for one of the two."
+        )
+    if chance is not None and not deciding:
+        raise InputError("--chance is that of a decision. Give --tolerance or --baseline too.")
     target = None if half_width is None else positive("half_width", half_width)
+    method, scores = method_run(method, pool=anytime), read_table(table)
+    if scores.arms[0].groups is not None:
+        raise InputError("A plan is for the whole table. Read it with no `by`.")
+    if anytime:
+        scores = replace(scores, arms=tuple(replace(arm, beside=None) for arm in scores.arms))
     study = open_study(
-        table,
+        scores,
         value_range=value_range,
         method=method,
         confidence_level=confidence_level,
         rng=rng,
         sd_ratio_bound=sd_ratio_bound,
     )
-    subjects, request = list(study.table.arms), study.request
-    if differences:
-        request = study.shared(1 / pair_count(study), difference=True)
-        subjects = _against_the_leader(study, request, anytime, lower_is_better)
-    if target is not None:
-        check_margin("half-width", target, (request.high - request.low) / 2, study.request)
-    thin = [s.name for s in subjects if s.labelled.sum() < FEWEST_PILOT_LABELS]
-    subjects = [s for s in subjects if s.name not in thin]
-    if not subjects:
-        raise InputError(
-            f"A plan needs a pilot of at least {FEWEST_PILOT_LABELS} labels an arm, and 50 is "
-            "better. `cuinference order` says which items to label."
+    common: dict[str, Any] = {
+        "anytime": anytime,
+        "lower_is_better": lower_is_better,
+        "confidence_level": confidence_level,
+        "seed": int(rng),
+    }
+    result: Plan | DecisionPlan
+    if deciding:
+        wanted = probability("chance", 0.8 if chance is None else chance)
+        result = plan_decision(
+            study, checked_tolerance(tolerance or 0, study), baseline, wanted, **common
         )
-    if target is None:
-        widest = max(b.high - b.low for b in (study.ends(s, request) for s in subjects))
-        target = positive("The pilot's half-width", float(f"{widest / 4:.2g}"))
-    forecaster = Forecaster(method, request, target, anytime, int(rng))
-    arms = tuple(forecaster.plan(scores, costs) for scores in subjects)
-    intervals = f"{percent(confidence_level)} {'anytime ' * anytime}intervals by {method.name}"
-    warnings = study_warnings(study, {})
-    announce(warnings)
-    notes = study_notes(study, {}, warnings, looking=False)
-    return Plan(
-        verdict=_verdict(arms, target, intervals + " for the differences" * differences),
-        labels=max(arm.labels for arm in arms),
-        half_width=target,
-        arms=arms,
-        method=method.name,
-        confidence_level=confidence_level,
-        differences=differences,
-        anytime=anytime,
-        ground_cost=ground_cost,
-        coarse_cost=coarse_cost,
-        seed=int(rng),
-        notes=(*notes, *_notes(arms, thin, anytime or study.growing)),
-        warnings=warnings,
-    )
+    else:
+        result = plan_width(study, target, costs, differences=differences, **common)
+    announce(result.warnings)
+    return result
 
 
 def _checked_costs(ground: float | None, coarse: float | None) -> tuple[float, float] | None:
@@ -170,62 +105,3 @@ def _checked_costs(ground: float | None, coarse: float | None) -> tuple[float, f
     if ground is None or coarse is None:
         raise InputError("Give both costs or neither: --ground-cost and --coarse-cost.")
     return positive("ground_cost", ground), positive("coarse_cost", coarse) if coarse else 0.0
-
-
-def _against_the_leader(
-    study: Study, request: Request, anytime: bool, lower_is_better: bool
-) -> list[ArmScores]:
-    """The leader's differences that the pilot leaves open, or all of them if it leaves none."""
-    arms, sign = study.table.arms, -1 if lower_is_better else 1
-    labelled = [index for index, arm in enumerate(arms) if arm.labelled.any()]
-    leader = max(labelled, key=lambda index: sign * point_estimate(arms[index]))
-    pairs = [paired_scores(study, leader, other) for other in labelled if other != leader]
-    if any(pair is None for pair in pairs):
-        raise InputError(
-            "A plan for differences needs them paired: an item column, labels on the same items "
-            "in every arm, and a method other than union-anytime."
-        )
-    paired = [pair for pair in pairs if pair is not None]
-    found = [study.ends(p, at_one_look(request, len(p.ground), anytime)) for p in paired]
-    return [p for p, b in zip(paired, found, strict=True) if b.low <= 0 <= b.high] or paired
-
-
-def _verdict(arms: Sequence[ArmPlan], target: float, intervals: str) -> str:
-    labels, plain = max(a.labels for a in arms), max(a.labels_without_judge for a in arms)
-    more = max(arm.more_labels for arm in arms)
-    verdict = f"For a half-width of {number(target)} in {intervals}, "
-    if more:
-        verdict += f"label about {labels:,} items an arm, which is up to {more:,} more than now."
-    else:
-        verdict += f"about {labels:,} labels an arm are enough, and you have them."
-    if short := [arm.name for arm in arms if arm.labels > arm.n_items]:
-        verdict += (
-            f" The pool is too small for {listed(short, 4)}: that takes new "
-            "items, and the count is for labelling them all, so the judge saves nothing."
-        )
-    useless = [arm.name for arm in arms if not arm.judge_worth_using]
-    if len(useless) == len(arms):
-        return f"{verdict} The judge is not worth using."
-    if labels < plain:
-        verdict += f" Without the judge it would take {plain:,}."
-    return verdict + f" The judge is not worth using for {listed(useless, 4)}." * bool(useless)
-
-
-def _notes(arms: Sequence[ArmPlan], thin: Sequence[str], anytime: bool) -> list[str]:
-    notes = ["This is a forecast that takes the pilot as typical; ± is the pilot's standard error."]
-    if not anytime:
-        notes.append(
-            "A sample size chosen from the pilot's own labels is outside the fixed-n guarantee. "
-            "To reuse them with one, plan with --anytime and compare with --order."
-        )
-    if any(arm.labels > arm.n_items and arm.cheapest is None for arm in arms):
-        notes.append(
-            "Judging more items than you label may cut the count. Give --ground-cost and "
-            "--coarse-cost to see by how much."
-        )
-    if any(arm.labels > forecast.MOST_SIMULATED_LABELS for arm in arms):
-        notes.append(f"Counts above {forecast.MOST_SIMULATED_LABELS:,} are rough extrapolations.")
-    if thin:
-        fewest = counted(FEWEST_PILOT_LABELS, "label")
-        notes.append(f"Left out, with fewer than {fewest} in the pilot: {listed(thin)}.")
-    return notes

@@ -76,6 +76,13 @@ def draw_plan(axes: Axes, needs: Sequence[Need], half_width: float) -> None:
     _legend_above(axes)
 
 
+def draw_chances(axes: Axes, labels: Sequence[int], chances: Sequence[float], aim: float) -> None:
+    axes.plot(labels, chances, "o-", color=BLUE, label="forecast")
+    axes.axhline(aim, color=RED, linestyle="--", label="asked for")
+    axes.set(xlabel="Labels an arm", ylabel="Chance of a decision", xlim=(0, None), ylim=(0, 1.03))
+    _legend_above(axes)
+
+
 def draw_order(axes: Axes, labelled: Sequence[bool], checkpoints: Sequence[int]) -> None:
     axes.plot(np.cumsum([0, *labelled]), color=BLUE, label="labelled so far")
     axes.plot(checkpoints, checkpoints, "o", color=GREY, label="checkpoints")

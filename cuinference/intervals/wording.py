@@ -104,12 +104,12 @@ def terms(result: Guaranteed, judged: bool, worth: bool = False) -> dict[str, Te
     return found
 
 
-def worded(summary: Summary, brief: Brief, hide: str | None = None) -> Summary:
+def worded(summary: Summary, brief: Brief, hide: Sequence[str] = ()) -> Summary:
     """The table as people read it: headings in words, no empty column, and nothing said twice."""
     columns = {
         index: _HEADINGS.get(summary.columns[index], summary.columns[index])
         for index, cells in enumerate(zip(*summary.rows, strict=True))
-        if summary.columns[index] != hide
+        if summary.columns[index] not in hide
         and not all(c is None or (isinstance(c, float) and math.isnan(c)) for c in cells)
     }
     shown: dict[Text, Callable[[Any], Cell]] = {_WORTH: _worth}
