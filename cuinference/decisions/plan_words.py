@@ -24,7 +24,9 @@ _WORTH_SAYING = 0.75  # Of the range, and of the labels.
 
 def label_about(labels: int, more: str, afresh: bool) -> str:
     """A new pool has no use for the labels so far."""
-    return f"Label about {labels:,} {'new ' * afresh}items an arm" + f", {more} more than now" * (not afresh)
+    return f"Label about {labels:,} {'new ' * afresh}items an arm" + f", {more} more than now" * (
+        not afresh
+    )
 
 
 def how_to_label(labels: int, more: bool, too_few_items: bool, anytime: bool) -> list[str]:

@@ -13,6 +13,7 @@ from validation.benchmarks.bounded import bound_on_random_instances, bound_on_ta
 from validation.benchmarks.certificates import certificate_speed
 from validation.benchmarks.coverage import coverage_speed, experiment_speed
 from validation.benchmarks.elimination import elimination_speed
+from validation.benchmarks.forecasts import forecast_calibration
 from validation.benchmarks.interval_speed import interval_speed
 from validation.benchmarks.intervals import interval_widths
 from validation.benchmarks.page import describe_machine, markdown, split_page, update_page
@@ -37,6 +38,7 @@ BENCHMARKS: dict[str, Callable[[Setting], Sequence[Summary]]] = {
     "bounded-random": bound_on_random_instances,
     "intervals": interval_speed,
     "widths": interval_widths,
+    "forecasts": forecast_calibration,
     "elimination": elimination_speed,
     "coverage": _coverage,
     "certificates": certificate_speed,
