@@ -73,5 +73,5 @@ def close_verdict(swayed: Sequence[str]) -> Caution:
     return Caution(
         "close-verdict",
         f"The verdict on {listed(swayed, 4)} is too close to survive another seed. The guarantee "
-        "holds for a seed fixed beforehand, so do not try others: label more items to settle it.",
+        "holds for a seed fixed beforehand, so keep this verdict and do not try others.",
     )

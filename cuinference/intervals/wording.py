@@ -100,7 +100,7 @@ def terms(result: Guaranteed, judged: bool, worth: bool = False) -> dict[str, Te
     if result.guarantee == "asymptotic":
         found["approximate"] = f"wrong more often than stated, above all with few labels. {method}"
     elif result.guarantee != "none":
-        found["guaranteed"] = f"proved for any number of labels, if the notes hold. {method}"
+        found["guaranteed"] = f"true for any number of labels, if the notes hold. {method}"
     return found
 
 

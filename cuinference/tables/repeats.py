@@ -70,19 +70,20 @@ def _beside_the_labels(
     labelled = rows["ground"].notna().to_numpy()
     if rows["coarse"][labelled].isna().all():
         return {}
-    calls = (rows["repeat"] if "repeat" in rows else rows.groupby(codes).cumcount()).to_numpy()
-    if len(pd.unique(calls[labelled])) == 1:
-        first = calls == calls[labelled][0]
-    elif "repeat" in rows or "row" in rows:  # One call may have scored several arms or items.
-        units = pd.factorize(rows["cluster" if "cluster" in rows else "item"])[0]
-        first = pd.Series(labelled).groupby([units, calls]).transform("any").to_numpy()
+    first = labelled
+    if "repeat" in rows or "row" in rows:  # One call may have scored several arms or items.
+        calls = rows["repeat" if "repeat" in rows else "row"].to_numpy()
+        whole = "repeat" in rows and "cluster" in rows
+        units = _group(rows, ("cluster", "group") if whole else KEYS[1:])[2]
+        if "repeat" in rows and len(pd.unique(calls[labelled])) == 1:
+            units = 0 * units
         if pd.Series(calls[labelled]).groupby(units[labelled]).nunique().max() > 1:
             return {}
-    else:
-        first = labelled
+        first = pd.Series(labelled).groupby([units, calls]).transform("any").to_numpy()
     notes.append(
         "A label on one of an item's rows is taken to be about that row, so a single look uses "
-        "one coarse score an item: that row's. If the rows all judge one answer, put the label on "
+        "one coarse score an item. The rows must be alike: if they are not, as with different "
+        "judges, name their column with --repeats. If they all judge one answer, put the label on "
         "each, or give it with --labels, to use their mean."
     )
     return {"beside": _one_row_each(names, codes, rows, ~first)}

@@ -222,3 +222,71 @@ def ground_fraction(least: str = "(sqrt(1 - rho^2) + |rho|*sqrt(r))^2") -> Deriv
         square, used, even,
     )  # fmt: skip
     return d
+
+
+@once
+def gate(passing: str = "delta", failing: str = "delta") -> Derivation:
+    d = Derivation(
+        "whole n, theta[j], delta, epsilon, eta",
+        "l[j,r], L[j,r], U[j,r], event passes[r], event fails[r]",
+        name="the guarantee of a gate",
+    )
+    d.assume(
+        "n >= 1 and delta > 0",
+        r"There are $n$ requirements. The $j$th is met if its margin $\theta_j$ is above 0.",
+    )
+    over, under = "exists r in 1..: {}[j,r] > theta[j]", "exists r in 1..: U[j,r] < theta[j]"
+    alone = d.assume(
+        f"forall j in 1..n: P({over.format('l')}) <= epsilon",
+        "A lower bound keeps its level over all the looks $r$ that are allowed.",
+    )
+    lower = d.assume(f"forall j in 1..n: P({over.format('L')}) <= eta", "So does a wider one.")
+    upper = d.assume(f"forall j in 1..n: P({under}) <= eta", "So does an upper bound.")
+    rates = d.premise(
+        "epsilon <= delta and eta <= delta/n", "Only the wider bounds share the rate."
+    )
+    all_clear = d.premise(
+        "forall r in 1.., j in 1..n: passes[r] => l[j,r] > 0", "A pass needs every requirement."
+    )
+    one_broken = d.premise(
+        "forall r in 1..: fails[r] => (exists j in 1..n: U[j,r] < 0)", "A fail needs one."
+    )
+    no_pass = f"forall j in 1..n: theta[j] <= 0 => P(exists r in 1..: passes[r]) <= {passing}"
+    passes = d.weaken(
+        no_pass, alone, all_clear, rates,
+        why="A pass must clear this unmet requirement, whatever the others do.",
+    )  # fmt: skip
+    each = d.have(f"forall j in 1..n: P({under}) <= delta/n", upper, rates)
+    some = d.union(f"P(exists j in 1..n: {under}) <= delta", each)
+    no_fail = f"(forall j in 1..n: theta[j] >= 0) => P(exists r in 1..: fails[r]) <= {failing}"
+    fails = d.weaken(no_fail, some, one_broken)
+    wrong = d.let(
+        "wrong[j] = exists r in 1..: "
+        "(theta[j] <= 0 and L[j,r] > 0) or (theta[j] > 0 and U[j,r] < 0)",
+        "The wider bounds misjudge a requirement.",
+    )
+    unmet = d.weaken("forall j in 1..n: theta[j] <= 0 => P(wrong[j]) <= eta", lower, wrong)
+    met = d.weaken("forall j in 1..n: theta[j] > 0 => P(wrong[j]) <= eta", upper, wrong)
+    one = d.have(
+        "forall j in 1..n: P(wrong[j]) <= delta/n", unmet, met, rates,
+        why="A requirement can be misjudged in one direction only.",
+    )  # fmt: skip
+    no_row = "P(exists j in 1..n: wrong[j]) <= delta"
+    d.have(f"({no_pass}) and ({no_fail}) and {no_row}", passes, fails, d.union(no_row, one))
+    return d
+
+
+@once
+def by_group(failure: str = "delta") -> Derivation:
+    d = Derivation(
+        "whole G, mu[g], delta, epsilon[g]", "L[g], U[g]", name="the intervals for all groups"
+    )
+    d.assume("G >= 1 and delta > 0", "There are $G$ intervals, over all the groups.")
+    miss = "not L[g] <= mu[g] <= U[g]"
+    valid = d.assume(
+        f"forall g in 1..G: P({miss}) <= epsilon[g]", "Each keeps its level on its group's rows."
+    )
+    shares = d.premise("sum(g in 1..G: epsilon[g]) <= delta", "They share the error rate.")
+    some = d.union(f"P(exists g in 1..G: {miss}) <= sum(g in 1..G: epsilon[g])", valid)
+    d.weaken(f"P(forall g in 1..G: L[g] <= mu[g] <= U[g]) >= 1 - {failure}", some, shares)
+    return d

@@ -113,3 +113,25 @@ def test_labels_that_stand_in_for_the_judge_are_said_to_be_unchecked(scores):
     assert not any("could not score" in note for note in arm_intervals(frame).notes)
     gaps = frame.assign(coarse=frame.coarse.where(frame.ground.isna()))
     assert any("could not score" in note for note in arm_intervals(gaps).notes)
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_label_on_one_of_five_answers_gains_what_its_own_row_would(named):
+    rng = np.random.default_rng(0)
+    good = 1.0 * (rng.random((1500, 5)) < 0.5)
+    own = np.arange(5) == (np.zeros((1500, 1)) if named else rng.integers(5, size=(1500, 1)))
+    ground = np.where(own & (np.arange(1500) < 200)[:, None], good, np.nan)
+    columns = {"arm": "a", "item": np.repeat(range(1500), 5), "sample": np.tile(range(5), 1500)}
+    coarse = good + rng.normal(0, 0.1, good.shape)
+    frame = pd.DataFrame(columns | {"ground": ground.ravel(), "coarse": coarse.ravel()})
+    table = read_table(frame, repeats="sample" if named else None)
+    (full,), (kept,) = (arm_intervals(t).arms for t in (table, frame[own.ravel()]))
+    assert full.high - full.low == pytest.approx(kept.high - kept.low, rel=0 if named else 0.15)
+    shuffled = read_table(
+        frame.sort_values(["ground", "coarse"]), repeats="sample" if named else None
+    )
+    assert arm_intervals(shuffled).arms == (full,)
+    # Under repeated looks a label must not move a coarse score.
+    later = frame.assign(ground=frame.ground.where(frame["item"] < 150))
+    looks = [frame.assign(ground=frame.ground.where(frame["item"] < 160)), later]
+    assert len({arm_intervals(look, order=range(1500)).arms for look in looks}) == 1

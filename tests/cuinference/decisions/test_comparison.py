@@ -142,3 +142,27 @@ def test_a_tolerance_as_large_as_the_range_is_refused(scores):
     with pytest.raises(InputError, match=r"For 1% of the range, write 0\.01\."):
         compare(frame, tolerance=1)
     assert compare(frame, tolerance=4, value_range=(0, 100), method="clt").tolerance == 4
+
+
+def test_the_choice_leads_the_tables_and_every_deciding_pair_is_shown():
+    """`noisy` has the highest estimate from few labels, and only `steady` beats the rest."""
+    means = {"noisy": 0.7, "steady": 0.65} | dict.fromkeys("abcde", 0.4)
+    rows = [(a, mean) for a, mean in means.items() for _ in range(10 if a == "noisy" else 2000)]
+    frame = pd.DataFrame(rows, columns=["arm", "ground"])
+    result = compare(frame, method="hoeffding", value_range=(0, 1))
+    arms, pairs = result.summaries()
+    assert (result.arms[0].name, arms.rows[0][0], pairs.rows[0][0]) == ("noisy", "steady", "steady")
+    assert "choosing steady" in result.brief().answer[0]
+    assert {row[1] for row in pairs.rows if row[5] == "steady"} == set("abcde")
+    lowest = compare(frame, method="hoeffding", value_range=(0, 1), lower_is_better=True)
+    assert [row[3] for row in lowest.summaries()[0].rows if row[0] == "steady"] == ["a"]
+
+
+def test_a_pair_that_decides_is_shown_though_the_choice_is_not_in_it():
+    table = {"a": 0.76, "b": 0.7, "c": 0.6} | dict.fromkeys("defg", 0.1)
+    counts = dict.fromkeys("bc", 20_000) | {"a": 120}
+    rows = [(arm, mean) for arm, mean in table.items() for _ in range(counts.get(arm, 500))]
+    frame = pd.DataFrame(rows, columns=["arm", "ground"])
+    result = compare(frame, method="hoeffding", value_range=(0, 1))
+    shown = {(row[0], row[1]): row for row in result.summaries()[1].rows}
+    assert (result.choice.name, shown["a", "c"][5], shown["b", "c"][5]) == ("a", None, "b")

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from cuinference.decisions.by_arm import arm_intervals
 from cuinference.decisions.comparison import compare
@@ -62,8 +63,7 @@ def test_the_standard_error_matches_the_spread_between_pilots(scores):
 def test_a_pilot_with_no_variation_does_not_promise_a_free_result():
     result = plan({"ground": [1] * 30}, half_width=0.01, method="clt")
     assert result.labels == pytest.approx(1.96**2 * (1 / 31) * (30 / 31) / 0.01**2, rel=0.05)
-    assert "pool is too small" in result.verdict
-    assert any("--ground-cost and --coarse-cost" in note for note in result.notes)
+    assert "too few items" in result.verdict
 
 
 @pytest.mark.parametrize(
@@ -85,3 +85,61 @@ def test_refusals(scores, labels, options, message):
 def test_a_half_width_that_needs_no_labels_is_refused(scores, half_width, differences):
     with pytest.raises(InputError, match=f"write {half_width / 100}"):
         plan(scores([0.5, 0.6], 50), half_width=half_width, differences=differences)
+
+
+def test_a_plan_says_nothing_of_a_judge_that_is_absent(scores):
+    frame = scores([0.5], 100, 50).drop(columns="coarse")
+    assert "judge" not in str(plan(frame, method="hoeffding", ground_cost=1, coarse_cost=0.1))
+
+
+def test_a_pool_that_is_too_small_gets_one_view_of_the_judge_and_a_new_order(scores):
+    options = {"half_width": 0.02, "method": "clt", "ground_cost": 1, "coarse_cost": 0.01}
+    result = plan(scores([0.5], 200, 100), anytime=True, **options)
+    assert result.arms[0].judge_worth_using
+    assert f"would cost {result.arms[0].cheapest.cost:,.0f}" in result.verdict.replace(".", " ")
+    assert "in a table of their own" in result.brief().next_steps[0]
+    assert "more than now" not in result.verdict
+
+
+def test_a_plan_says_when_the_range_is_what_costs(scores):
+    frame, options = scores([0.5], 100, 50), {"half_width": 0.1, "method": "hoeffding"}
+    narrow = plan(frame, **options)
+    assert "range" not in narrow.verdict
+    assert f"about {narrow.labels} would do" in plan(frame, value_range=(0, 5), **options).verdict
+
+
+@pytest.mark.parametrize("lower_is_better", [False, True])
+def test_the_chance_of_a_verdict_is_that_of_the_normal_model(scores, lower_is_better):
+    frame = scores([0.5, 0.5], 100).drop(columns="coarse")
+    gaps = np.diff(frame.ground.to_numpy().reshape(2, -1), axis=0)[0]
+    options = {"tolerance": 0.06, "lower_is_better": lower_is_better, "method": "hoeffding"}
+    result = plan(frame, baseline="a", **options)
+    margin = 0.06 + gaps.mean() * (-1 if lower_is_better else 1)
+    for forecast in result.chances:
+        reach = math.sqrt(2 * math.log(20) / forecast.labels)
+        law = stats.norm(margin, gaps.std() * math.sqrt(1 / 100 - 1 / forecast.labels))
+        assert forecast.passing == pytest.approx(law.sf(reach), abs=0.04)
+        assert forecast.deciding == pytest.approx(law.sf(reach) + law.cdf(-reach), abs=0.04)
+    assert result.labels == min(c.labels for c in result.chances if c.deciding >= 0.8)
+    assert plan(frame, baseline="a", chance=0.5, **options).labels < result.labels
+
+
+def test_the_labels_planned_for_a_choice_mostly_make_it(scores):
+    means, options = [0.7, 0.7, 0.4], {"tolerance": 0.05, "method": "clt"}
+    result = plan(scores(means, 100).drop(columns="coarse"), **options)
+
+    def settled(labels):
+        tables = (scores(means, labels, seed=seed).drop(columns="coarse") for seed in range(1, 21))
+        return sum(compare(table, **options).settled for table in tables)
+
+    assert settled(result.labels) >= 13
+    assert settled(result.labels // 4) <= 10
+
+
+def test_a_pilot_that_decides_needs_no_more(cli, scores, tmp_path):
+    scores([0.2, 0.9], 100, 60).to_csv(path := tmp_path / "scores.csv")
+    for question in ["--tolerance", 0], ["--baseline", "b"]:
+        found = cli("plan", path, *question, "--json").json
+        assert (found["labels"], found["more_labels"], found["guarantee"]) == (60, 0, "none")
+    assert "one of the two" in cli("plan", path, "--tolerance", 0.1, "--half-width", 0.1).err
+    assert "--tolerance or --baseline" in cli("plan", path, "--chance", 0.9).err

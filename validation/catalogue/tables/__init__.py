@@ -45,6 +45,7 @@ END_TO_END = Claim(
         "Which clusters are labelled does not depend on their scores or sizes, and their "
         "items are sent to the judge as others are.",
         "If no item has two coarse scores, the judge ran at most once on each.",
+        "If no labelled row has a coarse score, none was sent to the judge.",
     ],
     uses=["gaffke", "betting-fixed", "betting-anytime", "decisions-fixed-pool"],
     missing="Conditioning on a table's layout, equality of laws, and a model of the hash. The "
@@ -60,6 +61,10 @@ END_TO_END = Claim(
             "An item's coarse score comes from all its rows if every item has equally many, and "
             "otherwise from one, picked by a hash that sees no score. It is missing unless each "
             "row used has one. So its law does not depend on how many rows the item has."
+        ),
+        argued(
+            "At one look, an item's only labelled row may be that one, since which row is labelled "
+            "does not depend on the scores either."
         ),
         argued("In a file that grows it comes from one row, so no later item changes it."),
     ],

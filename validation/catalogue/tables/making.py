@@ -34,6 +34,7 @@ FEATURES: dict[str, tuple[Any, ...]] = {
         "raters, joined to two judge calls",
         "runs, labelled by the row",
         "three runs of every item",
+        "three answers, one labelled",
     ),
     "judge": ("none", "sound", "fails by the score", "mostly fails"),
     "ragged": (False, True),
@@ -114,6 +115,9 @@ def _arm(
     first = np.append(True, np.diff(item) > 0)
     ground = np.where(chosen[unit[item]], good[item] ^ (rng.random(len(item)) < _SLIPS), np.nan)
     coarse = _judge(design.judge, good[item], number % 2, rng)
+    if "answers" in design.repeats:  # Each is good or bad by itself.
+        others = _judge(design.judge, rng.permutation(good[item]), number % 2, rng)
+        ground, coarse = np.where(first, ground, np.nan), np.where(first, coarse, others)
     if "copied" in design.repeats:
         coarse = coarse[first][item]
     elif "joined" in design.repeats:
