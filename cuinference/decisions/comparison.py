@@ -22,7 +22,7 @@ def compare(
 def compare(table: TableSource, *, baseline: str, **options: Any) -> BaselineGate: ...
 @overload
 def compare(table: TableSource, *, by: str, **options: Any) -> GroupComparisons: ...
-def compare(
+def compare(  # type: ignore[misc]
     table: TableSource,
     *,
     baseline: str | None = None,

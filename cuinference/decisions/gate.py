@@ -111,7 +111,7 @@ class Ruling:
         """Bounds with no guarantee decide nothing."""
         if guarantee in ("finite-sample", "anytime"):
             return self
-        return replace(self, verdict="undecided", verdicts=("undecided",) * len(self.ends))
+        return replace(self, verdict="undecided", verdicts=tuple("undecided" for _ in self.ends))
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class Gate:
             verdict: Verdict = "fail" if "fail" in verdicts else "undecided"
             return Ruling(verdict, verdicts, joint, shared, in_doubt)
         shown, miss = (alone, whole) if "undecided" in verdicts else (joint, shared)
-        return Ruling("pass", ("pass",) * len(shown), shown, miss, ())
+        return Ruling("pass", tuple("pass" for _ in shown), shown, miss, ())
 
     def swayed(self, found: Sequence[tuple[Ends, Ends]], seed: int) -> Iterator[Caution]:
         """A warning if another seed changes the verdict. A heuristic: it tries `OTHER_SEEDS`."""

@@ -51,7 +51,7 @@ class LabellingOrder(Drawable):
     def summaries(self) -> list[Summary]:
         full = self.summary()
         waiting = [row for row, done in zip(full.rows, self.labelled, strict=True) if not done]
-        notes = [note for note in full.notes if note not in map(str, self.warnings)]
+        notes = [note for note in self.notes if note not in map(str, self.warnings)]
         title = f"The next to label (seed {self.seed})"
         return [replace(full, title=title * bool(waiting), rows=waiting[:_SHOWN], notes=notes)]
 

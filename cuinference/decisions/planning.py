@@ -23,7 +23,7 @@ def plan(
 def plan(table: TableSource, *, tolerance: float, **options: Any) -> DecisionPlan: ...
 @overload
 def plan(table: TableSource, *, baseline: str, **options: Any) -> DecisionPlan: ...
-def plan(
+def plan(  # type: ignore[misc]
     table: TableSource,
     *,
     tolerance: float | None = None,

@@ -84,7 +84,7 @@ def _table(pool: Floats, labels: int) -> ScoreTable:
 
 def _figures(found: list[tuple[int, float, bool] | None]) -> list[Cell]:
     counted = [one for one in found if one]
-    labels, chances, decided = np.array(counted or [[np.nan] * 3]).T
+    labels, chances, decided = np.transpose(counted) if counted else np.full((3, 1), np.nan)
     rate = float(decided.mean())
     error = float(np.sqrt(rate * (1 - rate) / len(decided)))
     return [len(counted), float(np.median(labels)), round(chances.mean(), 2), Measured(rate, error)]

@@ -39,7 +39,7 @@ def _arm(name: str, ground: Floats) -> ArmScores:
 
 @cache
 def _with_passes(count: int) -> Quantity:
-    table = ScoreTable((_arm("", 1.0 * (np.arange(_LABELS) < count)),), binary=True)
+    table = ScoreTable((_arm("", (np.arange(_LABELS) < count).astype(float)),), binary=True)
     options: dict[str, Any] = {"value_range": None, "rng": 0, "sd_ratio_bound": None}
     study = open_study(table, method="gaffke", confidence_level=1 - DELTA, **options)
     return Quantity(str(count), study, study.table.arms)
