@@ -127,7 +127,11 @@ class Summary:
         for row in self.rows:
             grid.add_row(*(text.Text(plain_text(cell)) for cell in row))
         notes = _hanging((f"[{index}]", note) for index, note in enumerate(self.notes, start=1))
-        parts = [(self.title, plain_text(self.title)), (self.rows, grid), (self.notes, notes)]
+        parts: list[tuple[object, RenderableType]] = [
+            (self.title, plain_text(self.title)),
+            (self.rows, grid),
+            (self.notes, notes),
+        ]
         return "\n\n".join(_rendered(shown, width) for content, shown in parts if content)
 
     def to_html(self) -> str:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from cuinference.display import plain_text
-from cuinference.fonts import borrow_fonts, family_of, tell_of_lacking
+from cuinference.fonts import Borrowed, borrow_fonts, family_of, tell_of_lacking
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31")
@@ -38,14 +38,22 @@ class _AnyScriptFigure(Figure):
     """Borrows glyphs from installed fonts. If none has them, an SVG leaves them to its reader."""
 
     def draw(self, renderer: RendererBase) -> None:
-        texts = [text for text in self.findobj(Text) if not text.get_text().isascii()]
-        files, lacking = borrow_fonts("".join(text.get_text() for text in texts))
+        texts, (files, lacking) = self._unusual()
         for text in texts if files else ():
             text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *map(family_of, files)])])
         tell_of_lacking(lacking)
         with mpl.rc_context({"svg.fonttype": "none"} if lacking else {}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        # A borrowed font need not be TrueType, which is all that the usual embedding can hold.
+        with mpl.rc_context({"pdf.fonttype": 3} if self._unusual()[1].files else {}):
+            super().savefig(*arguments, **options)
+
+    def _unusual(self) -> tuple[list[Text], Borrowed]:
+        texts = [text for text in self.findobj(Text) if not text.get_text().isascii()]
+        return texts, borrow_fonts("".join(text.get_text() for text in texts))
 
 
 @contextmanager

@@ -44,7 +44,9 @@ def replay_steps(function: str, python: str, command: str | None) -> list[str | 
         f"Replay the worst case on the same samples, with cuinference {__version__}:",
         Code("\n".join(_program(function, python))),
     ]
-    return [*steps, *(["Or in a shell:", Code(command)] if command else [])] if python else []
+    if command:
+        steps += ["Or in a shell:", Code(command)]
+    return steps if python else []
 
 
 def _program(function: str, python: str) -> list[str]:

@@ -71,7 +71,6 @@ def _draw_shortfalls(comparison: Comparison, axes: Axes) -> None:
     scores = ("" if math.isnan(a.estimate) else f" ({number(a.estimate, 3)})" for a in arms)
     shown = [_short(arm.name) + score for arm, score in zip(arms, scores, strict=True)]
     axes.set_yticks(range(len(arms)), shown)
-    axes.get_yticklabels()[0].set_fontweight("bold")
     axes.set(xlabel="Behind the best option by", ylim=(len(arms) - 0.4, -0.6))
     axes.figure.legend(loc="outside upper right", ncols=3)
 

@@ -81,7 +81,7 @@ class DecisionReport(Result):
 
     def sections(self) -> list[Section]:
         shown = [part for part in (self.comparison, self.intervals, self._plan()) if part]
-        terms = {"arm": "an option: one of the models or systems in the table."}
+        terms: dict[str, Text] = {"arm": "an option: one of the models or systems in the table."}
         terms |= {term: text for part in shown for term, text in part.brief().terms.items()}
         notes = (note for part in shown for table in part.summaries() for note in table.notes)
         blocks = [
