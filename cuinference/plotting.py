@@ -17,6 +17,7 @@ from cuinference.fonts import Borrowed, borrow_fonts, family_of, tell_of_lacking
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31")
 BLUE, RED, GREEN = COLOURS[:3]
 GREY = "#777777"
+SPARE_COLOURS = ("#882255", "#332288", "#999933", "#44AA99")  # From Paul Tol's muted palette.
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": mpl.cycler(color=COLOURS),  # type: ignore[attr-defined]

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from cuinference.cli.inputs import InputArgument, OwnBoundOptions, ProblemOptions, load_input
-from cuinference.cli.options import AsJson
-from cuinference.cli.output import show
+from cuinference.cli.options import AsJson, EngineOptions, SeedOption
+from cuinference.cli.output import show, stop_on
 from cuinference.cli.table_options import TableOptions
 from cuinference.errors import InputError
 
@@ -68,8 +68,8 @@ class QuestionOptions:
             raise InputError(
                 f"Write --sweep NAME=VALUES, as in horizon=1e3..1e7/20, not {self.sweep!r}."
             )
-        if plot and self.sweep is None:
-            raise InputError("--plot draws a sweep. Add --sweep, as in --sweep delta=1e-6..0.1/20.")
+        if plot and self.least is not None:
+            raise InputError("--least has no plot. Leave out --plot, or draw a --sweep.")
         if problem.ground_fraction is not None:
             from theory.bounds.problems import refuse_fixed
 
@@ -84,10 +84,16 @@ def bounds(
     question: QuestionOptions,
     own: OwnBoundOptions,
     plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Save a plot as .png, .svg or .pdf.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Draw the sweep, or else the bounds beside simulated runs: .png, .svg or .pdf.",
+        ),
     ] = None,
+    seed: SeedOption = 0,
     as_json: AsJson = False,
     table: TableOptions,
+    work: EngineOptions,
 ) -> None:
     """The most regret or cost that is proved for an instance, and what would lower it."""
     question.check(problem, plot)
@@ -98,5 +104,12 @@ def bounds(
     instance = load_input(source, table, problem.ground_fraction)
     result = question.answer(instance, problem, own.load())
     show("bounds", result, as_json=as_json)
-    if plot:
+    if plot and question.sweep is not None:
         save_plot(result.plot, plot)
+    elif plot:
+        from validation.options import RunOptions
+        from validation.picture import measured_picture, with_caption
+
+        picture, failures = measured_picture(result, RunOptions(seed=seed, engine=work.engine()))
+        save_plot(lambda: with_caption(picture), plot)
+        stop_on(failures)

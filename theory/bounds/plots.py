@@ -10,10 +10,9 @@ from matplotlib.axes import Axes
 from cuinference.coupled import registry as coupled
 from cuinference.kinds import Floats
 from cuinference.multifidelity import algorithms as multifidelity
-from cuinference.plotting import COLOURS, GREY, label
+from cuinference.plotting import COLOURS, GREY, SPARE_COLOURS, label
 from theory.bound import Bound
 
-_OWN_COLOURS = ("#882255", "#332288", "#999933", "#44AA99")  # From Paul Tol's muted palette.
 _MOST_MARKS = 30
 
 
@@ -27,7 +26,7 @@ def draw_curves(
     order = np.argsort(values)
     xs = np.array(values, dtype=float)[order]
     heights = np.array(list(curves.values()), dtype=float).reshape(-1, len(xs))[:, order]
-    colours = itertools.cycle(_OWN_COLOURS)
+    colours = itertools.cycle(SPARE_COLOURS)
     for name, ys in zip(curves, heights, strict=True):
         bound = bounds[name]
         style = {"color": next(colours), "ls": "--"} if bound.is_users else _style(bound)

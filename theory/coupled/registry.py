@@ -55,8 +55,9 @@ _LOWER_RATE: Bound[CoupledProblem] = Bound(
     "lower",
     lambda problem: _lower_constant(problem) * math.log(problem.horizon),
     guarantee="asymptotic",
-    note="The lower rate is a limit. At a given horizon a good algorithm can be below it, and it "
-    "can be above the trivial bound.",
+    note="The lower rate is a limit, for algorithms that do well on every instance with finitely "
+    "many outcomes in this range. At a given horizon they can be below it, and so can an upper "
+    "bound.",
 )
 _BOUNDED: Bound[CoupledProblem] = Bound(
     "regret_bounded",

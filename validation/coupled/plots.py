@@ -1,7 +1,6 @@
 """Plots of the coupled model's checks and simulations."""
 
 import itertools
-from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,30 +9,23 @@ from matplotlib.ticker import EngFormatter
 
 from cuinference.coupled.feedback import ground_count
 from cuinference.coupled.instance import CoupledInstance
-from cuinference.coupled.registry import ALGORITHMS
-from cuinference.plotting import BLUE, COLOURS, GREY, RED, label
-from theory.bound import Bound
-from theory.coupled.problem import CoupledProblem
-from theory.coupled.registry import TRIVIAL
+from cuinference.plotting import BLUE, COLOURS, GREY, RED, SPARE_COLOURS, label
 from validation.coupled.coverage import InequalityCoverage
 from validation.coupled.inequalities import INEQUALITIES
 from validation.coupled.regret import RegretStudy
-from validation.coupled.run import CoupledRun, proved_bound
-
-_SPARE_COLOURS = ("#882255", "#332288", "#999933", "#44AA99")  # From Paul Tol's muted palette.
 
 
-def _colours(study: RegretStudy) -> dict[str, str]:
+def algorithm_colours(study: RegretStudy) -> dict[str, str]:
     """An algorithm without a colour of its own gets one that no other here has."""
     algorithms = [result.definition for result in study.results]
     own = {a.name: COLOURS[a.colour % len(COLOURS)] for a in algorithms if a.colour is not None}
-    free = itertools.cycle([c for c in (*COLOURS, *_SPARE_COLOURS) if c not in own.values()])
+    free = itertools.cycle([c for c in (*COLOURS, *SPARE_COLOURS) if c not in own.values()])
     return {a.name: own.get(a.name) or next(free) for a in algorithms}
 
 
 def draw_regret(axes: Axes, study: RegretStudy) -> None:
     """Mean regret with a band of two standard errors. Heuristics are dashed."""
-    rounds, colours = np.append(0, study.rounds), _colours(study)
+    rounds, colours = np.append(0, study.rounds), algorithm_colours(study)
     for result in sorted(study.results, key=lambda result: -result.mean_regret):
         curve, band = np.append(0, result.curve), np.append(0, 2 * result.curve_error)
         colour = colours[result.algorithm]
@@ -43,37 +35,6 @@ def draw_regret(axes: Axes, study: RegretStudy) -> None:
     axes.set(xlabel="Round", ylabel="Regret", xlim=(0, study.horizon))
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-
-
-def draw_bounds(axes: Axes, instance: CoupledInstance, run: CoupledRun) -> None:
-    """The theorems' bounds and the trivial one over horizons, with the measured regret."""
-    study = run.study
-    starts = [start for start in run.bounds.informative_from.values() if start]
-    horizons = np.geomspace(100, 30 * max(study.horizon, min(starts, default=0)), 120)
-    problems = [replace(run.bounds.problem, horizon=round(t)) for t in horizons]
-
-    def curve(bound: Bound[CoupledProblem]) -> list[float]:
-        return [bound.value(problem) for problem in problems]
-
-    axes.loglog(horizons, curve(TRIVIAL), ":", color=GREY, label="trivial bound")
-    for algorithm in sorted(ALGORITHMS.values(), key=lambda algorithm: algorithm.name):
-        if proved_bound(run.bounds, algorithm) is not None:
-            covering = (b for b in run.bounds.definitions if algorithm.name in b.covers)
-            best = np.min([curve(bound) for bound in covering if bound.kind == "upper"], axis=0)
-            colour = GREY if algorithm.colour is None else COLOURS[algorithm.colour]
-            axes.plot(horizons, best, color=colour, label=f"bound for {algorithm.name}")
-    for result in study.results:
-        if result.guarantee != "none":
-            axes.errorbar(
-                study.horizon,
-                result.mean_regret,
-                2 * result.standard_error,
-                fmt="o",
-                color=_colours(study)[result.algorithm],
-                label=f"{label(result.algorithm)}, measured",
-            )
-    axes.set(xlabel="Horizon", ylabel="Expected regret")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def draw_inequalities(figure: Figure, coverage: InequalityCoverage) -> None:

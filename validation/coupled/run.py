@@ -8,6 +8,7 @@ import numpy as np
 
 from cuinference.coupled.algorithm import Algorithm, Need
 from cuinference.coupled.feedback import DEFAULT_HORIZON
+from cuinference.coupled.indices import CUUCB_BOUNDED
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.coupled.registry import USUAL, is_built_in
 from cuinference.coupled.simulator import simulate
@@ -110,10 +111,14 @@ def proved_bound(bounds: CoupledBounds, algorithm: Algorithm) -> float | None:
 
 
 def run_coupled(
-    instance: CoupledInstance, options: RunOptions, *, every_inequality: bool = False
+    instance: CoupledInstance, options: RunOptions, *, thorough: bool = False
 ) -> CoupledRun:
-    """By default, the usual algorithms that the coarse scores allow."""
+    """By default, the usual algorithms that the coarse scores allow.
+
+    A `thorough` run checks every inequality, and has `cuucb-bounded` among the usual ones.
+    """
     usual, left_out = ([], []) if options.algorithms else _usual(instance)
+    usual += [CUUCB_BOUNDED] * thorough
     chosen, horizon, delta, runs = check_study(
         options.algorithms or usual,
         DEFAULT_HORIZON if options.horizon is None else options.horizon,
@@ -130,7 +135,7 @@ def run_coupled(
     shared: dict[str, Any] = {"horizon": horizon, "delta": delta, "seed": seed, "engine": engine}
     gate = None
     if not options.skip_checks:
-        gate = check_algorithms(instance, chosen, every_inequality=every_inequality, **shared)
+        gate = check_algorithms(instance, chosen, every_inequality=thorough, **shared)
     objections = stopped(gate.checks if gate else (), (algorithm.name for algorithm in chosen))
     passed = [algorithm for algorithm in chosen if algorithm.name not in objections]
     study = regret_study(instance, passed, runs=runs, **shared)

@@ -11,7 +11,7 @@ from validation.multifidelity.study import CostStudy
 from validation.multifidelity.tightness import SWEEPS, Tightness, TightnessPoint
 
 
-def draw_costs(axes: Axes, study: CostStudy, lower_bound: float | None = None) -> None:
+def draw_costs(axes: Axes, study: CostStudy) -> None:
     """Each algorithm's mean cost with two standard errors, and its upper bound."""
     for row, result in enumerate(study.results):
         colour = COLOURS[result.definition.colour]
@@ -19,9 +19,6 @@ def draw_costs(axes: Axes, study: CostStudy, lower_bound: float | None = None) -
         if result.cost_upper:
             axes.plot([result.mean_cost, result.cost_upper], [row, row], ":", color=colour)
             axes.plot(result.cost_upper, row, "|", color=colour, markersize=9)
-    if lower_bound:
-        axes.axvline(lower_bound, color="black", linewidth=1, label="tight lower bound")
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1))
     axes.set_yticks(range(len(study.results)), [result.algorithm for result in study.results])
     axes.set(xlabel="Cost", ylim=(len(study.results) - 0.5, -0.5))
     if all(result.mean_cost > 0 for result in study.results):

@@ -19,6 +19,7 @@ from validation.coupled.gate import Gate
 from validation.coupled.run import CoupledRun, run_coupled
 from validation.documents.model import Block, Bullets, Paragraph, Plot, Section
 from validation.options import RunOptions
+from validation.picture import regret_picture
 from validation.report.findings import coverage_finding, regret_answer, regret_findings
 from validation.report.intervals import IntervalTrial, try_intervals
 
@@ -161,18 +162,8 @@ class CoupledReport(Result):
         ]
 
     def _bounds_plot(self) -> list[Block]:
-        run = self.run
-        if not run or not self.instance.gaps.any():
-            return []
-        caption = "The smaller form of each bound over horizons, beside the regret measured below."
-        return [
-            Plot(
-                "bounds",
-                caption,
-                lambda f: plots.draw_bounds(f.subplots(), self.instance, run),
-                (7.0, 3.2),
-            )
-        ]
+        study = self.run.study if self.run else None
+        return [regret_picture(self.bounds, study)] if self.instance.gaps.any() else []
 
 
 def coupled_report(
@@ -183,7 +174,7 @@ def coupled_report(
         horizon = DEFAULT_HORIZON if options.horizon is None else options.horizon
         bounds = coupled_bounds(instance, horizon=horizon, delta=options.delta)
         return CoupledReport(instance, bounds, None, None)
-    run = run_coupled(instance, options, every_inequality=True)
+    run = run_coupled(instance, options, thorough=True)
     return CoupledReport(
         instance, run.bounds, run, try_intervals(instance, options), lower_is_better
     )

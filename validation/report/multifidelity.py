@@ -17,6 +17,7 @@ from validation.multifidelity.gate import gate_summary
 from validation.multifidelity.study import CostStudy, run_study
 from validation.multifidelity.tightness import Tightness, tightness_study
 from validation.options import RunOptions
+from validation.picture import cost_picture
 
 _TERMS = {
     "search": "an algorithm that pays to measure arms, or options, until it can name the best.",
@@ -61,22 +62,14 @@ class MultiFidelityReport(Result):
         return [*[errors] * bool(runs), *self.bounds.findings(), self._checks()]
 
     def sections(self) -> list[Section]:
-        study, least = self.study, self.bounds.bounds["cost_lower_tight"]
-        costs = Plot(
-            "multi-fidelity-costs",
-            f"Mean cost of {study.runs:,} runs with two standard errors, seed {study.seed}. "
-            "Each dotted line ends at that algorithm's upper bound.",
-            lambda figure: plots.draw_costs(
-                figure.subplots(), study, least if self.instance.is_gaussian else None
-            ),
-            (7.0, 1.1 + 0.3 * len(study.results)),
-        )
+        study = self.study
         sections = [
             Section("The arms and their fidelities", self._setting()),
             Section("Cost bounds", self.bounds.summaries()),
             *([Section("Checks", [gate_summary(study.checks)])] if study.checks else []),
         ]
         if study.results:
+            costs = cost_picture(self.bounds, study)
             blocks: list[Block] = [study.summary(), costs, *study.paired_summaries(), self._pulls()]
             sections.append(Section("Measured costs", blocks))
         if self.tightness:
