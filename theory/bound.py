@@ -95,11 +95,10 @@ def own_finding(bound: Bound[P], value: float | None) -> str:
 
 
 def _users_note(bound: Bound[P]) -> str:
-    what = "the mean" if bound.on_average else "with probability 1 − δ each run"
-    return (
-        f"{bound.id} is {bound.title}. It is yours, and nothing here proves it. It is taken to "
-        f"bound {what} of {listed(bound.covers) or 'any algorithm'}."
-    )
+    who = listed(bound.covers) or "any algorithm"
+    what = f"the mean of {who}" if bound.on_average else f"each run of {who} with probability 1 − δ"
+    said = f"Your unproved {bound.kind} bound {bound.id} is {bound.title}."
+    return f"{said} It is taken to bound {what}. {bound.note}".strip()
 
 
 class Quantities(NamedTuple):

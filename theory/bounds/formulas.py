@@ -64,6 +64,11 @@ class Formula:
 
 
 class _Reducing(Expressions):
+    def head(self, function: Token, *scripts: Any) -> tuple[Term, ...]:
+        if function in _REDUCTIONS and (index := scripts[1]):
+            self._refuse(index, f"Leave the index out, as in {function}(1/gap).")
+        return super().head(function, *scripts)
+
     def _apply(self, head: Node, arguments: tuple[Term, ...]) -> Term:
         name, _, power = head.terms
         if name in _REDUCTIONS and len(arguments) == 1 and power == "":

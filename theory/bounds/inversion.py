@@ -113,6 +113,7 @@ class Inversion(Result):
                 f"A budget of {_exact(self.target)} is proved to let {who} find {found}, with "
                 f"{setting}{'; but every arm is that close' * bool(idle)}."
             )
+        least += " (the least tried)" * (self.least in (self.searched or ())[:1])
         return (
             f"The least {self._name} at which a proved bound gives {self._goal} is {least}, for "
             f"{who}, with {setting}."
@@ -240,8 +241,10 @@ def _solve(bound: Bound[Any], base: Problem, name: str, ladder: Ladder, target: 
 
     monotone = name in bound.falls_with
     if not (monotone or bound.is_users) and len(ladder) > base.most_points:
-        reason = f"{bound.heading} was not searched: the instance is too large. Use a sweep."
-        return Solution(bound.id, None, reason=reason)
+        raise InputError(
+            f"This search tries up to {len(ladder):,} values, above the limit of "
+            f"{base.most_points:,} on an instance of this size. Use a sweep."
+        )
     least = 0.0 if name == "epsilon" and meets(0) else ladder.least(meets, monotone=monotone)
     if least is None:
         reasons = evaluate([bound], base.varied(name, ladder.high)).reasons

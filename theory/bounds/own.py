@@ -88,7 +88,8 @@ def _read(given: object) -> Bound[Any]:
 
         formula = read_formula(given)
         name, kind = formula.name or _UNNAMED, formula.kind or "upper"
-        return Bound(name, formula.text, kind, _Finite(formula), on_average=False)
+        note = "A sum that holds gap leaves out the best arm." * ("sum" in formula.text)
+        return Bound(name, formula.text, kind, _Finite(formula), on_average=False, note=note)
     if not callable(given):
         raise InputError(f"A bound is a formula in text, or a function, and not {given!r:.80}.")
     name = getattr(blame.underlying(given), "__name__", "")

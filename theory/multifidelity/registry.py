@@ -43,16 +43,24 @@ def _tight(problem: MultiFidelityProblem) -> float:
     return _quick(instance) if problem.quick else tight_solution(instance).value
 
 
-@functools.lru_cache(maxsize=2)
-def _quick(instance: MultiFidelityInstance, first: int = 0) -> float:
-    """C* with the fidelities from `first` on."""
-    kept = instance.means[:, first:], instance.bias_bounds[first:], instance.costs[first:]
-    return tight.quick_complexity(*kept, instance.variance)
+@functools.lru_cache(maxsize=1)
+def _quick(instance: MultiFidelityInstance) -> float:
+    parts = instance.means, instance.bias_bounds, instance.costs, instance.variance
+    return tight.quick_complexity(*parts)
 
 
 def _top(problem: MultiFidelityProblem) -> float:
     instance = _with_one_best(problem)
-    return _quick(instance, -1) if problem.quick else tight.top_fidelity_complexity(instance)
+    if not problem.quick:
+        return tight.top_fidelity_complexity(instance)
+    return float(instance.costs[-1]) * _unit_top(instance.true_means.tobytes(), instance.variance)
+
+
+@functools.lru_cache(maxsize=1)
+def _unit_top(true_means: bytes, variance: float) -> float:
+    """At a cost of 1 a pull. No sweep changes it."""
+    means = np.frombuffer(true_means)[:, None]
+    return tight.quick_complexity(means, np.zeros(1), np.ones(1), variance)
 
 
 def _least_cost(

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from cuinference.arguments import positive
 from cuinference.errors import InputError
-from cuinference.kinds import Floats, Integers
+from cuinference.kinds import Booleans, Floats, Integers
 from cuinference.multifidelity.algorithms import Algorithm, EliminationAlgorithm, find_elimination
 from cuinference.multifidelity.instance import MultiFidelityInstance
 from cuinference.multifidelity.radii import crossing_time_bound
-from cuinference.multifidelity.schedule import make_schedule
+from cuinference.multifidelity.schedule import Schedule, make_schedule
 from cuinference.multifidelity.thresholds import MFE_FACTOR
 from theory.multifidelity.assumptions import Condition, check_assumption
 
@@ -81,16 +81,23 @@ def cost_bound(
     radius = schedule.radius
     loose = partial(crossing_time_bound, delta=radius.delta, variance=radius.variance)
     rounds = loose if lemma_4 else radius.crossing_time
-    phases = np.full(instance.n_arms, -1)
-    widths, pulls = np.full(instance.means.shape, np.inf), np.zeros(instance.means.shape)
+    phases, widths, seen = _widths(gaps, schedule, instance.n_fidelities)
+    distinct, places = np.unique(widths[seen], return_inverse=True)
+    pulls = np.zeros(widths.shape)
+    pulls[seen] = rounds(distinct)[places]
+    return CostBound(phases, widths, pulls, pulls @ instance.costs, radius.delta)
+
+
+def _widths(gaps: Floats, schedule: Schedule, fidelities: int) -> tuple[Integers, Floats, Booleans]:
+    """`CostBound`'s phases and widths, and which fidelities each arm sees."""
+    phases, widths = np.full(len(gaps), -1), np.full((len(gaps), fidelities), np.inf)
+    seen = np.zeros(widths.shape, dtype=bool)
     for phase in schedule.phases:
         active, room = phases < 0, gaps - 2 * phase.margin
         phases[active & (room >= phase.threshold)] = phase.fidelity
-        needed = np.maximum(room[active], phase.threshold)
-        distinct, places = np.unique(needed, return_inverse=True)
-        widths[active, phase.fidelity] = needed
-        pulls[active, phase.fidelity] = rounds(distinct)[places]
-    return CostBound(phases, widths, pulls, pulls @ instance.costs, radius.delta)
+        widths[active, phase.fidelity] = np.maximum(room[active], phase.threshold)
+        seen[:, phase.fidelity] = active
+    return phases, widths, seen
 
 
 def lost_gaps(instance: MultiFidelityInstance, algorithm: str | Algorithm) -> Floats:
@@ -139,11 +146,12 @@ def theorem_3_bound(
             f"This bound needs {assumption.name}. {assumption.reason} "
             "Drop a fidelity, or use cost_bound, which needs no assumption."
         )
-    bound = cost_bound(instance, algorithm, delta=delta, epsilon=epsilon)
+    schedule = make_schedule(instance, instance.n_arms, algorithm, delta=delta)
+    phases, widths, _ = _widths(effective_gaps(instance, epsilon), schedule, instance.n_fidelities)
     scale = LEMMA_4_CONSTANT * instance.variance
-    logs = np.maximum(np.log(scale / bound.pair_delta) - 2 * np.log(bound.widths.min(axis=1)), 0)
+    logs = np.maximum(np.log(scale / schedule.radius.delta) - 2 * np.log(widths.min(axis=1)), 0)
     leading = (1 + OVERHEAD_FACTOR) * scale * hardness(instance, algorithm, epsilon) * logs
-    return float((leading + np.cumsum(instance.costs)[bound.phases]).sum())
+    return float((leading + np.cumsum(instance.costs)[phases]).sum())
 
 
 def noise_free_pulls(

@@ -194,11 +194,15 @@ def _meaning(source: Source, kind: str, match: re.Match[str]) -> list[tuple[str,
     if found == "." and re.fullmatch(rf"(?:\s|[$\\\])]|{_ENDING})*", match.string[at + 1 :]):
         return []
     what = "The factorial, !," if found == "!" else repr(found) if len(found) == 1 else found
+    advice = (
+        "Put a variable in place of anything else, and state what you know of it as an assumption."
+    )
+    if source.role == "bound":
+        advice = "A bound may also use sum. For anything else, give a function."
     return source.refuse(
         at,
         f"{what} is not in the language. It has numbers, variables, + - * / ^, exp, log, sqrt, "
-        "cosh, sinh, tanh, min, max, abs, floor, ceiling and kl. Put a variable in place of "
-        "anything else, and state what you know of it as an assumption.",
+        f"cosh, sinh, tanh, min, max, abs, floor, ceiling and kl. {advice}",
     )
 
 
