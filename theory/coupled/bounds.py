@@ -10,6 +10,7 @@ from cuinference.intervals.estimators import optimal_weight
 from cuinference.kinds import Guarantee
 from theory.bound import Bound, evaluate, own_finding, shared_notes
 from theory.coupled.assumptions import FailedAssumption, failed_assumptions
+from theory.coupled.bounded import pulls_bounded
 from theory.coupled.problem import PAPER, CoupledProblem, correlation
 from theory.coupled.registry import BOUNDS, TRIVIAL
 from theory.coupled.regret import regret_bounds
@@ -30,6 +31,7 @@ class ArmBounds:
     reduced_variance: float
     pulls: float | None
     pulls_ground_only: float | None
+    pulls_bounded: float | None
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ class CoupledBounds(Result):
                 arm.correlation,
                 arm.ground_variance,
                 arm.reduced_variance,
+                arm.pulls_bounded,
                 arm.pulls,
                 arm.pulls_ground_only,
             )
@@ -129,9 +132,11 @@ class CoupledBounds(Result):
         notes = [
             self._saving(),
             "V* is the variance left for each ground score once the coarse scores have helped. "
-            "Pulls are upper bounds on the expected number; one above the horizon says nothing.",
+            "Pulls are upper bounds on the expected number, for cuucb-bounded, cuucb and "
+            "ucb-v-proved. One that reaches the horizon says nothing.",
         ]
-        by_arm = Summary("By arm", (*columns, "Pulls", "Pulls, ground only"), rows, notes)
+        pulls = "Pulls, bounded", "Pulls, CUUCB", "Pulls, ground only"
+        by_arm = Summary("By arm", (*columns, *pulls), rows, notes)
         return [self.summary(), by_arm]
 
     def findings(self) -> list[str]:
@@ -260,6 +265,9 @@ def _arms(problem: CoupledProblem) -> tuple[ArmBounds, ...]:
             reduced_variance=terms.variance,
             pulls=coupled.pulls(terms, *at) if terms.gap and applies else None,
             pulls_ground_only=alone.pulls(ground, *at) if terms.gap else None,
+            pulls_bounded=capped,
         )
-        for arm, terms, ground in zip(instance.arms, coupled.arms, alone.arms, strict=True)
+        for arm, terms, ground, capped in zip(
+            instance.arms, coupled.arms, alone.arms, pulls_bounded(instance, *at), strict=True
+        )
     )
