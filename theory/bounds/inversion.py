@@ -223,7 +223,7 @@ def invert_bounds(
     proved = zip(ours, solutions, strict=False)
     met = [(s.least, bool(b.covers), s.value, b.id) for b, s in proved if s.least is not None]
     least, _, _, best = min(met, default=(None,) * 4)
-    searched = ladder and (ladder.low, ladder.high)
+    searched = None if ladder is None else (ladder.low, ladder.high)
     return Inversion(name, target, least, best, tuple(solutions), searched, own, instance, problem)
 
 

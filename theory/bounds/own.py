@@ -149,4 +149,7 @@ class _Function:
         found = found[()] if isinstance(found, np.ndarray) else found
         if isinstance(found, bool) or not isinstance(found, Real):
             raise blame.fault(self.function, f"returned {found!r:.80}, and a bound is one number.")
-        return float(found) if abs(found) < 1e308 else math.inf  # An integer may not fit.
+        try:
+            return float(found)
+        except OverflowError:  # From an integer too large for a float.
+            return math.inf

@@ -29,10 +29,12 @@ def draw_curves(
     colours = itertools.cycle(SPARE_COLOURS)
     for name, ys in zip(curves, heights, strict=True):
         bound = bounds[name]
-        style = {"color": next(colours), "ls": "--"} if bound.is_users else _style(bound)
+        style: dict[str, Any] = (
+            {"color": next(colours), "ls": "--"} if bound.is_users else _style(bound)
+        )
         axes.plot(xs, ys, marker="o" * (len(xs) <= _MOST_MARKS), ms=3, label=label(name), **style)
     if len(failed := xs[np.isnan(heights).all(axis=0)]):
-        foot = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+        foot: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
         axes.plot(failed, 0 * failed, "x", color=GREY, label="an assumption fails", **foot)
     if _suits_log(xs):
         axes.set_xscale("log")

@@ -127,7 +127,7 @@ class Sweep(Result):
         from cuinference.plotting import styled_figure
         from theory.bounds.plots import draw_curves
 
-        with styled_figure((7.0, 3.0)) as figure:
+        with styled_figure((6.6, 2.9)) as figure:
             axes = figure.subplots()
             kinds = {name: family[0] for name, family in families(self.definitions).items()}
             draw_curves(axes, [point.value for point in self.sweep], self.curves(), kinds)
