@@ -33,7 +33,7 @@ class Outcomes(NamedTuple):
 
 @dataclass(frozen=True)
 class BoundCheck:
-    """One bound against one algorithm's runs.
+    """One bound against one algorithm's runs. It is `own` if it is the user's.
 
     What is judged is their mean, or if `allowed` is a number the share of runs beyond the bound.
     It is "consistent" if it is on the bound's side. Otherwise `limit` is the end of its
@@ -43,7 +43,7 @@ class BoundCheck:
     bound: str
     algorithm: str
     kind: Kind
-    proved: bool
+    own: bool
     value: float | None
     mean: float
     standard_error: float
@@ -54,7 +54,7 @@ class BoundCheck:
     verdict: Verdict
 
     def __str__(self) -> str:
-        whose = "the proved bound" if self.proved else "your bound"
+        whose = "your bound" if self.own else "its theorem's bound"
         bound = f"{whose} {self.bound}, which is {plain_text(self.value)}"
         side, mean = "below" if self.kind == "lower" else "above", plain_text(self.measured)
         opening = {
@@ -138,7 +138,7 @@ def _check(
         bound=bound.id,
         algorithm=name,
         kind=bound.kind,
-        proved=not bound.is_users,
+        own=bound.is_users,
         value=value,
         mean=mean,
         standard_error=float(runs.values.std(ddof=1)) / count**0.5 if count > 1 else math.nan,
@@ -173,7 +173,7 @@ def violations(checks: Iterable[BoundCheck]) -> list[str]:
 
 def undecided(checks: Iterable[BoundCheck]) -> list[BoundCheck]:
     """The user's bounds that the runs neither keep to nor refute."""
-    return [c for c in checks if not c.proved and c.verdict in ("undecided", "does not apply")]
+    return [c for c in checks if c.own and c.verdict in ("undecided", "does not apply")]
 
 
 def own_findings(checks: Sequence[BoundCheck]) -> list[str]:
@@ -186,7 +186,7 @@ def own_findings(checks: Sequence[BoundCheck]) -> list[str]:
     ]
     kept: dict[tuple[str, float | None], list[str]] = {}
     for check in checks:
-        if not check.proved and check.verdict == "consistent":
+        if check.own and check.verdict == "consistent":
             kept.setdefault((check.bound, check.value), []).append(check.algorithm)
     return [
         *dict.fromkeys(doubts),
@@ -203,7 +203,7 @@ def own_summaries(checks: Sequence[BoundCheck], notes: Sequence[str]) -> list[Su
     rows: list[Sequence[Cell]] = [
         (c.bound, c.algorithm, c.value, c.measured, c.runs_beyond, c.verdict)
         for c in checks
-        if not c.proved
+        if c.own
     ]
     method = (
         f"The chance that any true bound is called violated is at most {ERROR_RATE:g}. "

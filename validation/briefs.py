@@ -24,12 +24,12 @@ def run_brief(
         steps += [
             "Cost has no ceiling, so no runs refute a lower bound on its mean. Bound each run."
         ]
-    if all(check.proved for check in checks):
+    if not any(check.own for check in checks):
         steps += [
             "To check a bound of your own against these runs, add:",
             Code(f"--bound '{example}'"),
         ]
     steps += ["For plots and every check on one page, use the command `cuinference report`."]
-    guarantee = "anytime if the algorithm's confidence bounds are proved to hold in every round."
+    guarantee = "anytime if the algorithm's confidence bounds hold in all rounds at once."
     answer = [*failures, *own_findings(checks), *filter(None, [winner])]
     return Brief(answer, steps, {**terms, "guarantee": guarantee})

@@ -95,7 +95,7 @@ def bounds(
     table: TableOptions,
     work: EngineOptions,
 ) -> None:
-    """The most regret or cost that is proved for an instance, and what would lower it."""
+    """The most regret or cost that the theorems allow on an instance, and what would lower it."""
     question.check(problem, plot)
     if plot:
         from validation.coverage.plots import check_plot_path, save_plot

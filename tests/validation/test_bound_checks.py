@@ -60,7 +60,7 @@ def test_no_runs_refute_a_lower_bound_on_an_unbounded_mean_or_on_capped_runs():
 def test_costs_are_checked_run_by_run_for_the_algorithms_covered():
     bounds = [own_bound("5000", name="mine", covers="iise"), own_bound("1e9", covers="se")]
     study = run_bandits(THREE, bounds=bounds, runs=40, skip_checks=True)
-    mine, loose = (check for check in study.bound_checks if not check.proved)
+    mine, loose = (check for check in study.bound_checks if check.own)
     assert mine.runs_beyond == (study.results[0].costs > 5000).sum() > 4
     assert study.results[0].costs.mean() == pytest.approx(study.results[0].mean_cost)
     assert (mine.verdict, loose.algorithm, loose.verdict) == ("violated", "se", "consistent")

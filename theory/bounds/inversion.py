@@ -45,9 +45,9 @@ class Solution:
 
 @dataclass(frozen=True)
 class Inversion(Result):
-    """`least` is the least answer that a proved bound gives, and `bound` is that bound's id.
+    """`least` is the least answer that one of our bounds gives, and `bound` is that bound's id.
 
-    Both are None if no proved bound meets the target. `searched` are the ends of the search.
+    Both are None if none of ours meets the target. `searched` are the ends of the search.
     """
 
     parameter: str
@@ -95,27 +95,27 @@ class Inversion(Result):
         setting = self.problem.describe(self.parameter)
         if self.bound is None:
             if self.searched is None:
-                return f"No budget is proved to suffice with {setting}. {self.solutions[0].reason}"
+                return f"No theorem gives a budget with {setting}. {self.solutions[0].reason}"
             low, high = map(_exact, self.searched)
             return (
-                f"There is no {self._name} from {low} to {high} at which a proved bound gives "
+                f"There is no {self._name} from {low} to {high} at which a theorem gives "
                 f"{self._goal}, with {setting}."
             )
         who, least = listed(self._definitions[self.bound].covers), _exact(self.least)
         if self.parameter == "budget":
-            return f"A budget of {least} is proved to suffice for {who}, with {setting}."
+            return f"By a theorem, a budget of {least} suffices for {who}, with {setting}."
         if not who:
             return f"Every algorithm has {self._goal} at any {self._name}, however it plays."
         if self.parameter == "epsilon":
             found = f"an arm within {least} of the best" if self.least else "the best arm itself"
             idle = (self.least or 0) >= self.instance.gaps.max()
             return (
-                f"A budget of {_exact(self.target)} is proved to let {who} find {found}, with "
+                f"By a theorem, a budget of {_exact(self.target)} lets {who} find {found}, with "
                 f"{setting}{'; but every arm is that close' * bool(idle)}."
             )
         least += " (the least tried)" * (self.least in (self.searched or ())[:1])
         return (
-            f"The least {self._name} at which a proved bound gives {self._goal} is {least}, for "
+            f"The least {self._name} at which a theorem gives {self._goal} is {least}, for "
             f"{who}, with {setting}."
         )
 
@@ -220,8 +220,8 @@ def invert_bounds(
         target = positive("target", target)
         solutions = [_solve(bound, problem, name, ladder, target) for bound in (*ours, *own)]
     # Among equals, a bound that holds for every algorithm says most, and then the lower bound.
-    proved = zip(ours, solutions, strict=False)
-    met = [(s.least, bool(b.covers), s.value, b.id) for b, s in proved if s.least is not None]
+    pairs = zip(ours, solutions, strict=False)
+    met = [(s.least, bool(b.covers), s.value, b.id) for b, s in pairs if s.least is not None]
     least, _, _, best = min(met, default=(None,) * 4)
     searched = None if ladder is None else (ladder.low, ladder.high)
     return Inversion(name, target, least, best, tuple(solutions), searched, own, instance, problem)

@@ -95,9 +95,9 @@ class Sweep(Result):
         return Brief([self._answer()], steps, self.problem.terms)
 
     def _answer(self) -> str:
-        proved = [b for b in our_bounds(self.instance) if b.kind in ("upper", "trivial")]
-        proved.sort(key=lambda bound: bool(bound.covers))  # A tie goes to the trivial bound.
-        found = [(point.value, *tightest(proved, point.bounds)) for point in self.sweep]
+        ours = [b for b in our_bounds(self.instance) if b.kind in ("upper", "trivial")]
+        ours.sort(key=lambda bound: bool(bound.covers))  # A tie goes to the trivial bound.
+        found = [(point.value, *tightest(ours, point.bounds)) for point in self.sweep]
         ends = [
             f"{number(bound)} ({listed(best.covers) or 'the trivial one'}) at {self.parameter} = "
             + number(value)
@@ -105,11 +105,11 @@ class Sweep(Result):
             if bound is not None
         ]
         if not ends:
-            return f"No proved bound applies at these values of {self.parameter}."
+            return f"No theorem applies at these values of {self.parameter}."
         span = f"goes from {ends[0]} to {ends[-1]}" if ends[1:] else f"is {ends[0]}"
         missing = len(found) - len(ends)
         lacking = f" At {missing:,} of the {len(found):,} values an assumption fails."
-        return f"The least proved bound on {self.problem.measure} {span}.{lacking * bool(missing)}"
+        return f"Our least bound on {self.problem.measure} {span}.{lacking * bool(missing)}"
 
     def to_dict(self) -> dict[str, Any]:
         settings: dict[str, Any] = to_plain(self.problem.settings())
@@ -131,7 +131,8 @@ class Sweep(Result):
             axes = figure.subplots()
             kinds = {name: family[0] for name, family in families(self.definitions).items()}
             draw_curves(axes, [point.value for point in self.sweep], self.curves(), kinds)
-            axes.set(xlabel=self.parameter, ylabel=self.problem.measure, title=self.title)
+            axes.set(xlabel=self.parameter, ylabel=self.problem.measure)
+            figure.suptitle(self.title, fontsize=10)
         return figure
 
 

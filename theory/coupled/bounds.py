@@ -151,13 +151,13 @@ class CoupledBounds(Result):
         over = f"Over {number(self.horizon)} rounds on {self.problem.instance.name}"
         if value is not None and value < trivial:
             return (
-                f"{over}, {listed(best.covers)} is proved to have an expected regret of at most "
+                f"{over}, a theorem bounds the expected regret of {listed(best.covers)} by "
                 f"{number(value)}, against {number(trivial)} for always pulling the worst arm."
             )
         starts = list(filter(None, self.informative_from.values()))
         later = f"the first to beat that needs {number(min(starts))} rounds" if starts else ""
         return (
-            f"{over}, no proved bound is below the regret of always pulling the worst arm, "
+            f"{over}, no theorem's bound is below the regret of always pulling the worst arm, "
             f"{number(trivial)}; {later or 'at this δ none ever is'}."
         )
 

@@ -85,9 +85,9 @@ class MultiFidelityBounds(Result):
         against = f", against {alone} at the top fidelity alone"
         against = against if best.kind == "upper" else "; cheap fidelities do not lower that bound"
         return (
-            f"On {instance.name or 'this instance'}, {listed(best.covers)} is proved to find "
-            f"{goal} with {100 - 100 * self.delta:.15g}% confidence for a cost of at most "
-            f"{plain_text(cost)}{against}."
+            f"On {instance.name or 'this instance'}, a theorem says that {listed(best.covers)} "
+            f"finds {goal} with {100 - 100 * self.delta:.15g}% confidence for a cost of at "
+            f"most {plain_text(cost)}{against}."
         )
 
     def summary(self) -> Summary:

@@ -74,12 +74,12 @@ class CoupledRun(Result):
         notes = [
             *self.failures,
             *table.notes,
-            "The proved bound is the least that `cuinference bounds` gives for that algorithm. It "
-            "says nothing if it is above the trivial one. The other algorithms have none.",
+            "The theorem's bound is the least that `cuinference bounds` gives for that algorithm. "
+            "It says nothing if it is above the trivial one. The other algorithms have none.",
             *([] if self.gate else ["The checks were skipped."]),
             *self.bounds.notes,
         ]
-        columns = (*table.columns, "Proved bound", "Trivial bound")
+        columns = (*table.columns, "Theorem's bound", "Trivial bound")
         return replace(table, columns=columns, rows=rows, notes=notes)
 
     def summaries(self) -> Sequence[Summary]:

@@ -124,7 +124,7 @@ def test_a_budget_is_the_bound_rounded_up():
 
 def test_tied_arms_have_no_budget_but_have_a_least_epsilon():
     tied = dataclasses.replace(THREE, means=[[1, 1], [1, 1]])
-    assert str(invert_bounds(tied, "budget")).startswith("No budget is proved")
+    assert str(invert_bounds(tied, "budget")).startswith("No theorem gives")
     assert invert_bounds(tied, "epsilon", 1e9).least > 0
 
 

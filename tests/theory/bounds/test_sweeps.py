@@ -70,7 +70,7 @@ def test_a_point_that_breaks_the_model_says_why_and_has_no_number():
 def test_costs_must_stay_in_order():
     sweep = sweep_bounds(THREE, "cost_0", [10, 11])
     assert "cost_0 must be above 0 and below 10" in sweep.sweep[0].reasons["cost_upper_se"]
-    assert str(sweep).startswith("No proved bound applies")
+    assert str(sweep).startswith("No theorem applies")
 
 
 def test_the_table_has_each_algorithms_tightest_bound():

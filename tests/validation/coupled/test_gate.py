@@ -109,7 +109,7 @@ def test_regret_above_the_bound_is_a_failure(monkeypatch):
     monkeypatch.setattr("theory.coupled.registry.regret_bounded", lambda *_: 1.0)
     run = run_bandits(COINS, ["cuucb-bounded"], horizon=1000, runs=10, skip_checks=True)
     [failure] = run.failures
-    assert failure.startswith("cuucb-bounded violates the proved bound regret_bounded, which is 1:")
+    assert failure.startswith("cuucb-bounded violates its theorem's bound regret_bounded")
 
 
 @pytest.mark.parametrize("factor", [1, 0.5])
