@@ -2,7 +2,7 @@ import shlex
 import sys
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +10,9 @@ from cuinference.cli.inputs import INPUT_HELP, BanditOptions, ProblemOptions, lo
 from cuinference.cli.options import AsJson, Authors, EngineOptions, Title
 from cuinference.cli.output import show, stop_on
 from cuinference.cli.table_options import Anytime, LowerIsBetter, OrderOption, TableOptions
+
+if TYPE_CHECKING:
+    from cuinference.tables.scores import ScoreTable
 
 _PANEL = "The decision on a table"
 
@@ -68,6 +71,8 @@ def report(
     result = make_report(
         *sources, engine=work.engine(), **options.keywords(problem), **comparing.keywords()
     )
+    if result.table and comparing.baseline:  # It may have been given as a file.
+        comparing = replace(comparing, baseline=result.table.scores.arm_named(comparing.baseline))
     result = replace(result, command=_command(source, comparing, problem, options, table))
     result.write(out, title=title, authors=authors or ())
     show("report", result, as_json=as_json)
@@ -85,11 +90,24 @@ def _sources(source: str | None, options: TableOptions, ground_fraction: str | N
         return [load_input("synthetic", options, ground_fraction), load_instance(DEFAULT_EXAMPLE)]
     if names_instance(source):
         return [load_input(source, options, ground_fraction)]
-    table = options.read(source)
+    table = _without_folders(options.read(source), [source, *(options.more or ()), options.labels])
     from validation.report.report import replay_of
 
     given = {"value_range": options.value_range, "sd_ratio_bound": options.sd_ratio_bound}
     return [table, replay_of(table, ground_fraction=ground_fraction, **given)]
+
+
+def _without_folders(table: "ScoreTable", given: list[str | None]) -> "ScoreTable":
+    """The reader's notes name files as they were given, and a folder can name its owner."""
+    paths = {path.rstrip("/\\") for path in (*given, *table.aliases) if path}
+
+    def shorn(text: str) -> str:
+        for path in sorted(paths, key=len, reverse=True):
+            text = text.replace(path, Path(path).name or path)
+        return text
+
+    warnings = tuple(replace(caution, text=shorn(caution.text)) for caution in table.warnings)
+    return replace(table, notes=tuple(map(shorn, table.notes)), warnings=warnings)
 
 
 def _command(source: str | None, *groups: Any) -> str:

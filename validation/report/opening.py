@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from cuinference.decisions.baseline import BaselineGate
+from cuinference.decisions.decision_plan import DecisionPlan
 from cuinference.decisions.means import ArmIntervals
 from cuinference.decisions.pairs import MAX_COMPARED_ARMS
 from cuinference.decisions.ranking import Comparison
@@ -92,24 +93,32 @@ def _sure(decision: Decision) -> str:
     return f"With {percent(decision.confidence_level)} confidence"
 
 
-def is_settled(decision: Decision) -> bool:
-    """Whether a choice was asked for, and needs no more labels."""
+def is_open(decision: Decision) -> bool:
+    """Whether more labels would help. They cannot mend a premise that fails."""
+    if decision.guarantee == "none":
+        return False
     if isinstance(decision, BaselineGate):
-        return decision.verdict != "undecided"
-    return isinstance(decision, Comparison) and decision.settled and decision.guarantee != "none"
+        return decision.verdict == "undecided"
+    return not (isinstance(decision, Comparison) and decision.settled)
 
 
-def next_step(decision: Decision) -> str:
+def next_step(decision: Decision, forecast: DecisionPlan | None) -> str:
     if decision.guarantee == "none":
         return "Do as the warning says, and make this report again."
-    if is_settled(decision):
+    if not is_open(decision):
         return "This decision needs no more scores."
     if isinstance(decision, ArmIntervals):
         return "If that range is too wide for your purpose, get trusted scores for more items."
-    return (
+    step = (
         "To settle it, get trusted scores for more items, or agree on "
         f"{'a larger' if decision.tolerance else 'a'} shortfall that is too small to matter."
     )
+    if forecast and forecast.more_labels > 0:
+        step += (
+            f" As a rough forecast, {forecast.more_labels:,} more for each option would settle it "
+            f"at least {percent(forecast.chance)} of the time."
+        )
+    return step
 
 
 def extent_of_data(table: ScoreTable) -> str:
@@ -131,7 +140,8 @@ def assumptions(table: ScoreTable, decision: Decision) -> Iterator[str]:
         f"The {units} are a random sample of the cases that matter to you, and are unrelated to "
         "each other. The result says nothing of other kinds of case."
     )
-    yield "The trusted scores, called labels or ground scores below, measure what you care about."
+    taken = f" They were taken from {_quoted(table.truth)}." if table.truth else ""
+    yield f"The trusted scores, called labels or ground scores, measure what you care about.{taken}"
     if not all(arm.labelled.all() for arm in table.arms):
         judged = any((arm.judged & ~arm.labelled).any() for arm in table.arms)
         yield f"The {units} that got a trusted score were picked at random." + judged * (

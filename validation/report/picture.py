@@ -1,6 +1,7 @@
 """The one picture of a decision. It is narrow enough to be read on a phone."""
 
 import math
+import textwrap
 from functools import partial
 
 from matplotlib.axes import Axes
@@ -10,27 +11,30 @@ from cuinference.decisions.baseline import BaselineGate
 from cuinference.decisions.means import ArmIntervals
 from cuinference.decisions.ranking import Comparison
 from cuinference.decisions.verdict import Question
-from cuinference.display import number
+from cuinference.display import number, plain_text
 from cuinference.intervals.wording import percent
 from cuinference.plotting import BLUE, GREY, RED, label
 from validation.documents.model import Plot
 from validation.report.opening import Decision
 
 _WIDTH = 4.8
-_MOST_ROWS = 15
-_LONGEST_NAME = 24
+_MOST_ROWS = 15  # Which leave room for the rest of the opening on one page.
+_LINE = 24  # Characters of a name.
 
 
 def picture(decision: Decision) -> Plot:
     sure = f"with {percent(decision.confidence_level)} confidence"
     sure = "with no guarantee" if decision.guarantee == "none" else sure
-    rows = len(decision.pairs if isinstance(decision, BaselineGate) else decision.arms)
+    rows: float = len(decision.pairs if isinstance(decision, BaselineGate) else decision.arms)
     if isinstance(decision, Comparison):
         caption = (
             f"Each bar spans how far that option may be behind the best, {sure}. A bar that does "
             "not reach 0 rules its option out. In brackets is its estimated average score."
-        ) + f" The leading {_MOST_ROWS} of {rows:,} are shown." * (rows > _MOST_ROWS)
-        draw, rows = partial(_draw_shortfalls, decision), min(rows, _MOST_ROWS)
+        )
+        height = 1 + 0.6 * max(_wrapped(arm.name).count("\n") for arm in decision.arms)
+        shown = min(len(decision.arms), int(_MOST_ROWS / height))
+        caption += f" The leading {shown} of {rows:,} are shown." * (shown < rows)
+        draw, rows = partial(_draw_shortfalls, decision, shown), shown * height
     elif isinstance(decision, BaselineGate):
         side = "left" if decision.lower_is_better else "right"
         caption = (
@@ -48,11 +52,11 @@ def picture(decision: Decision) -> Plot:
     return Plot("decision", caption, on_figure, (_WIDTH, min(0.9 + 0.22 * rows, 9.0)))
 
 
-def _draw_shortfalls(comparison: Comparison, axes: Axes) -> None:
+def _draw_shortfalls(comparison: Comparison, most: int, axes: Axes) -> None:
     names = [arm.name for arm in comparison.arms]
     leads = Question(names, comparison.lower_is_better, 0).leads(comparison.pairs)
     choice = comparison.choice
-    arms = sorted(comparison.arms, key=lambda arm: arm is not choice)[:_MOST_ROWS]
+    arms = sorted(comparison.arms, key=lambda arm: arm is not choice)[:most]
     kinds = {True: (BLUE, "may be best"), False: (GREY, "ruled out")}
     if len(comparison.best) == 1:
         kinds[True] = BLUE, "best"
@@ -69,7 +73,7 @@ def _draw_shortfalls(comparison: Comparison, axes: Axes) -> None:
     if comparison.tolerance:
         axes.axvline(comparison.tolerance, color=RED, linestyle="--", label="close enough")
     scores = ("" if math.isnan(a.estimate) else f" ({number(a.estimate, 3)})" for a in arms)
-    shown = [_short(arm.name) + score for arm, score in zip(arms, scores, strict=True)]
+    shown = [_wrapped(arm.name) + score for arm, score in zip(arms, scores, strict=True)]
     axes.set_yticks(range(len(arms)), shown)
     axes.set(xlabel="Behind the best option by", ylim=(len(arms) - 0.4, -0.6))
     axes.figure.legend(loc="outside upper right", ncols=3)
@@ -88,6 +92,7 @@ def _draw_levels(intervals: ArmIntervals, axes: Axes) -> None:
         axes.spines["left"].set_visible(False)
 
 
-def _short(name: str) -> str:
-    half = _LONGEST_NAME // 2
-    return label(name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}")
+def _wrapped(name: str) -> str:
+    """Whole, if it fits on three lines: names of models often differ only in the middle."""
+    lines = textwrap.wrap(plain_text(name), _LINE, max_lines=3, placeholder="…")
+    return "\n".join(map(label, lines))

@@ -1,13 +1,16 @@
 """The report's part on a table itself: the decision, and then the evidence for it."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from cuinference.cautions import Caution
 from cuinference.decisions.baseline import BaselineGate
 from cuinference.decisions.by_arm import arm_intervals
 from cuinference.decisions.comparison import compare
+from cuinference.decisions.decision_plan import DecisionPlan
 from cuinference.decisions.means import ArmIntervals
 from cuinference.decisions.order import OrderSource
 from cuinference.decisions.pairs import MAX_COMPARED_ARMS
@@ -15,7 +18,7 @@ from cuinference.decisions.planning import FEWEST_PILOT_LABELS, Plan, plan
 from cuinference.decisions.ranking import Comparison
 from cuinference.decisions.views import Drawable
 from cuinference.display import NEXT, Brief, Result, Summary, Text
-from cuinference.errors import PremiseWarning
+from cuinference.errors import InputError, PremiseWarning
 from cuinference.intervals.wording import NO_GUARANTEE
 from cuinference.tables.scores import ScoreTable
 from validation.documents.model import Block, Bullets, Paragraph, Plot, Section
@@ -32,11 +35,15 @@ _PLOT_WIDTH = 5.6  # Inches, at which a phone can still show it.
 
 @dataclass(frozen=True)
 class DecisionReport(Result):
-    """A part that does not apply to the table is None. With a baseline, `comparison` is a gate."""
+    """A part that does not apply to the table is None. With a baseline, `comparison` is a gate.
+
+    `plan` aims to halve the widest interval, and `decision_plan` to settle an open decision.
+    """
 
     intervals: ArmIntervals
     comparison: Comparison | BaselineGate | None
     plan: Plan | None
+    decision_plan: DecisionPlan | None
     scores: ScoreTable = field(repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -58,7 +65,9 @@ class DecisionReport(Result):
 
     def brief(self) -> Brief:
         decision = replace(self.decision, warnings=tuple(self.warnings))
-        return Brief(opening.answer(decision), self._how() or [opening.next_step(decision)])
+        how = self._how()
+        steps = how if how and not self.decision_plan else [self._next_step(), *how]
+        return Brief(opening.answer(decision), steps)
 
     def summary(self) -> Summary:
         """The table that shows the answer."""
@@ -73,10 +82,14 @@ class DecisionReport(Result):
 
     def preface(self) -> list[Block]:
         """What follows the answer, and with it makes a page that can be read alone."""
+        caution = (
+            " Adding scores and looking again takes care, or the confidence stated is lost: see "
+            "the end of the evidence."
+        ) * (opening.is_open(self.decision) and self.decision.guarantee != "anytime")
         return [
             picture(self.decision),
             Section(_ASSUMES, [Bullets(self._assumptions())]),
-            Section(NEXT, [Paragraph(opening.next_step(self.decision))]),
+            Section(NEXT, [Paragraph(self._next_step() + caution * bool(self.plan))]),
         ]
 
     def sections(self) -> list[Section]:
@@ -97,10 +110,13 @@ class DecisionReport(Result):
     def _assumptions(self) -> list[str]:
         return list(opening.assumptions(self.scores, self.decision))
 
+    def _next_step(self) -> str:
+        return opening.next_step(self.decision, self.decision_plan)
+
     def _how(self) -> list[Any]:
         """The commands behind the next step."""
         decision = self.decision
-        if decision.guarantee == "none" or opening.is_settled(decision):
+        if not opening.is_open(decision):
             return []
         return list(self.comparison.brief().next_steps if self.comparison else decision.advice)
 
@@ -108,10 +124,9 @@ class DecisionReport(Result):
         remark = isinstance(self.comparison, Comparison) and self.comparison.judge_disagreement
         return [remark] if remark else []
 
-    def _plan(self) -> Plan | None:
+    def _plan(self) -> Plan | DecisionPlan | None:
         """More labels are no use once the decision is made, nor while their premises fail."""
-        decision = self.decision
-        return None if opening.is_settled(decision) or decision.guarantee == "none" else self.plan
+        return self.decision_plan or self.plan if opening.is_open(self.decision) else None
 
     def _comparison(self) -> list[Block]:
         if self.comparison is None:
@@ -133,8 +148,9 @@ class DecisionReport(Result):
         if not (forecast := self._plan()):
             return []
         blocks = [*map(Paragraph, forecast.brief().answer), *_tables(forecast)]
-        plot = _plot(forecast, "plan", "The labels that each arm needs.")
-        return [Section("What it takes to halve the widest interval", [*blocks, plot])]
+        aim = "settle it" if self.decision_plan else "halve the widest interval"
+        plot = _plot(forecast, "plan", f"A forecast of the labels that it takes to {aim}.")
+        return [Section(f"What it takes to {aim}", [*blocks, plot])]
 
 
 def decision_report(
@@ -149,23 +165,31 @@ def decision_report(
     order: "OrderSource | None" = None,
     seed: int = 0,
 ) -> DecisionReport:
-    """The plan is for a partly labelled table, and aims to halve its widest interval."""
+    """There are plans only if arms have labels enough to go by."""
     pilots = [arm for arm in table.arms if arm.labelled.sum() >= FEWEST_PILOT_LABELS]
-    shared: dict[str, Any] = {"value_range": value_range, "confidence_level": confidence_level}
-    looks: dict[str, Any] = {"anytime": anytime, "order": order, "rng": seed}
-    asked: dict[str, Any] = {"tolerance": tolerance, "lower_is_better": lower_is_better}
+    shared: dict[str, Any] = {
+        "value_range": value_range,
+        "confidence_level": confidence_level,
+        "rng": seed,
+    }
+    looks: dict[str, Any] = {"anytime": anytime, "order": order}
+    asked: dict[str, Any] = {"baseline": baseline, "tolerance": tolerance}
+    planned = partial(
+        plan, table, anytime=anytime or order is not None, lower_is_better=lower_is_better, **shared
+    )
     comparison: Any = None
-    forecast: Any = None
+    narrowing: Any = None
+    settling: Any = None
     with warnings.catch_warnings(action="ignore", category=PremiseWarning):  # The answer has them.
         intervals = arm_intervals(table, **shared, **looks)
         if baseline is not None or 2 <= len(table.arms) <= MAX_COMPARED_ARMS:
-            comparison = compare(table, baseline=baseline, **asked, **shared, **looks)
+            comparison = compare(table, lower_is_better=lower_is_better, **asked, **shared, **looks)
         if not all(arm.labelled.all() for arm in pilots):
-            pooled = anytime or order is not None
-            forecast = plan(
-                table, anytime=pooled, lower_is_better=lower_is_better, rng=seed, **shared
-            )
-    return DecisionReport(intervals, comparison, forecast, table)
+            narrowing = planned()
+        if comparison and opening.is_open(comparison) and (tolerance or baseline is not None):
+            with suppress(InputError):  # Too few labels to go by, or too many needed.
+                settling = planned(**asked)
+    return DecisionReport(intervals, comparison, narrowing, settling, table)
 
 
 def _voided(part: opening.Decision, voiding: list[Caution]) -> opening.Decision:

@@ -132,6 +132,19 @@ def test_a_failed_gate_leads_and_leaves_the_exit_status_alone(report_on):
     assert results["table"]["comparison"]["verdict"] == "fail"
 
 
+@saved_blank
+def test_files_that_are_arms_lose_their_folders(cli, tmp_path):
+    files = [tmp_path / "low.csv", tmp_path / "high.csv"]
+    for file in files:
+        own = scores(chances=(1, 1)).query(f"arm == '{file.stem}'")
+        own[["item", "ground"]].rename(columns={"ground": "score"}).to_csv(file, index=False)
+    quick = (*FLAGS, "--algorithm", "ucb-v", "--out", tmp_path / "out", "--json")
+    outcome = cli("report", *files, "--baseline", files[0], *quick)
+    assert outcome.json["command"].startswith("cuinference report low.csv high.csv --baseline low ")
+    assert outcome.json["table"]["comparison"]["verdict"] == "pass"
+    assert str(tmp_path) not in outcome.out + (tmp_path / "out" / "index.html").read_text("utf-8")
+
+
 def test_an_arm_with_no_label_is_only_left_out_of_the_replay(report_on):
     frame = pd.concat([scores(), scores().query("arm == 'low'").assign(arm="new", ground=np.nan)])
     _, page, results = report_on(frame, "--algorithm", "ucb-v")

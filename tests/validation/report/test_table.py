@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
+from cuinference import plan
 from cuinference.decisions.verdict import close_verdict
 from cuinference.tables.read import read_table
 from validation.report.picture import picture
@@ -68,3 +69,12 @@ def test_a_close_call_asks_for_no_more_labels_either():
     text = " ".join(replace(report, comparison=close).findings())
     assert "close call" in text
     assert "more" not in text
+
+
+def test_an_open_decision_gets_the_plan_for_that_decision():
+    scores = table(["a", "b"], 14)
+    report = decision_report(scores, baseline="a", tolerance=0.5)
+    more = plan(scores, baseline="a", tolerance=0.5).more_labels
+    assert report.comparison.verdict == "undecided"
+    assert f"{more:,} more for each option" in report.brief().next_steps[0]
+    assert "What it takes to settle it" in titles(report)
