@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias
 
 from cuinference.audit.history import History, Moment
 from cuinference.audit.question import Question
-from cuinference.decisions.views import percent
 from cuinference.display import Brief, Cell, Result, Summary, counted, listed, number
+from cuinference.intervals.wording import percent
 from cuinference.kinds import Guarantee
 
 Verdict: TypeAlias = Literal["pass", "fail", "undecided"]

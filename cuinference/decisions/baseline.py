@@ -90,6 +90,7 @@ class BaselineGate(Drawable):
         if self.pairs[0].group is None:
             flags = f"--baseline {shlex.quote(self.baseline)} --tolerance {self.tolerance:g}"
             flags += " --lower-is-better" * self.lower_is_better
+            flags += " --anytime" * (self.guarantee == "anytime")
             steps += [
                 "To forecast the labels that it takes:",
                 Code(f"cuinference plan TABLE {flags}"),

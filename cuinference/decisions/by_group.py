@@ -1,5 +1,6 @@
 """Which arms may be best in each group, for all groups at once."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -39,11 +40,15 @@ class GroupComparisons(Drawable):
                 settled.setdefault(claim, []).append(group)
         claims = [f"{claim} in {listed(groups, 4)}" for claim, groups in settled.items()]
         left = len(self.groups) - sum(map(len, settled.values()))
-        claims += [f"no arm is shown to be best yet in {counted(left, 'group')}"] * bool(left)
-        answer = wording.answer(
-            self, f"By group: {'; '.join(claims)}", which_way(self.lower_is_better)
-        )
-        return Brief(answer, self.advice if left else (), wording.terms(self, judged=False))
+        rest = f"In {counted(left, 'group')} no arm is shown to be best yet."
+        way = which_way(self.lower_is_better)
+        if claims:
+            answer = wording.answer(self, "; ".join(claims), rest * bool(left), way)
+        else:
+            answer = wording.paragraphs(self, "No arm is shown to be best yet in any group.", way)
+        arms = (arm for own in self.groups.values() for arm in own.arms)
+        judged = not all(math.isnan(arm.coarse_mean) for arm in arms)
+        return Brief(answer, self.advice if left else (), wording.terms(self, judged))
 
     def summary(self) -> Summary:
         tables = {group: own.summary() for group, own in self.groups.items()}
@@ -58,7 +63,7 @@ class GroupComparisons(Drawable):
         tables = []
         for group, own in self.groups.items():
             for table in own.summaries():
-                tables.append(replace(table, title=f"{group}. {table.title}", notes=()))
+                tables.append(replace(table, title=f"Group {group}. {table.title}", notes=()))
         notes = wording.worded(self.summary(), self.brief()).notes
         return [*tables[:-1], replace(tables[-1], notes=notes)]
 

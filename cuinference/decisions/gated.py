@@ -45,8 +45,8 @@ def _levels(ruling: Ruling, gate: Gate) -> str:
     if ruling.miss < 1 - gate.confidence_level:
         return (
             f"Low and high are each a one-sided bound at {each}, so that no verdict in the table "
-            f"is wrong, with {level} confidence. The gate as a whole needs less to pass: every "
-            f"row's bounds at {level}."
+            f"is wrong, with {level} confidence. The gate as a whole passes even if the rows "
+            f"clear only by their narrower bounds at {level}."
         )
     return f"Low and high are each a one-sided bound at {level}." + (
         " That is enough for a gate that every row must pass." * (len(ruling.ends) > 1)

@@ -39,7 +39,7 @@ def split(study: Study) -> Groups:
 
 def cell_name(name: str, group: str | None, *, alone: bool = False) -> str:
     """An arm or a pair within a group. The only arm goes by its group's name."""
-    return name if group is None else group if alone else f"{name} in {group}"
+    return name if group is None else f"group {group}" if alone else f"{name} in {group}"
 
 
 def cells(groups: Groups) -> Study:

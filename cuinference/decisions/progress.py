@@ -59,13 +59,19 @@ def next_checkpoint(study: Study) -> list[str]:
     upcoming = [
         positions[point - 1]
         for arm, positions in _with_positions(study)
-        for point in [p for p in checkpoints(len(positions)) if p > arm.labelled.sum()][:1]
+        for point in [p for p in checkpoints(len(positions)) if p > _once_filled(arm)][:1]
     ]
     return [
         f"Label down to position {position:,} of the order, and look again: new labels count only "
         "at set points."
         for position in sorted(upcoming)[-1:]
     ]
+
+
+def _once_filled(arm: ArmScores) -> int:
+    """The number of labels when the first gap, if there is one, has its own."""
+    labels = int(arm.labelled.sum())
+    return labels + (labelled_depth(arm) < labels)
 
 
 def _run(arm: ArmScores) -> int:

@@ -100,7 +100,9 @@ class Comparison(Drawable):
         rivals = f"Any of {listed(self.best)} may be best{rest}." * (len(self.best) > 1)
         more = rivals, which_way(self.lower_is_better), self.judge_disagreement
         judged = not all(math.isnan(arm.coarse_mean) for arm in self.arms)
-        forecast = f"`cuinference plan TABLE --tolerance {self.tolerance:g}` forecasts the labels."
+        flags = f"--tolerance {self.tolerance:g}" + " --lower-is-better" * self.lower_is_better
+        flags += " --anytime" * (self.guarantee == "anytime")
+        forecast = f"`cuinference plan TABLE {flags}` forecasts the labels that it takes."
         steps = [*self.advice, forecast if self.tolerance else _TOLERATE]
         if self.guarantee == "none":
             steps = ["Do as the warning says, and compare again."]

@@ -13,9 +13,9 @@ from cuinference.audit.course import Course
 from cuinference.audit.evidence.ledger import Ledger
 from cuinference.audit.question import Question
 from cuinference.audit.table import Benchmark
-from cuinference.decisions.views import percent
 from cuinference.display import Brief, Measured, Result, Summary, counted, plain_text
 from cuinference.errors import InputError
+from cuinference.intervals.wording import percent
 from cuinference.kinds import Floats
 from validation.engine import Engine, random_stream
 
