@@ -129,7 +129,7 @@ class Problem(ABC):
     @property
     @abstractmethod
     def most_points(self) -> int:
-        """At how many values all our bounds can be worked out in a minute or so."""
+        """At how many values all our bounds can be worked out in a few minutes."""
 
     @abstractmethod
     def ladders(self) -> Mapping[str, Ladder | None]:

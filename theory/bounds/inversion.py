@@ -237,7 +237,7 @@ def _budget(bound: Bound[Any], problem: Problem) -> Solution:
 def _solve(bound: Bound[Any], base: Problem, name: str, ladder: Ladder, target: float) -> Solution:
     def meets(at: float) -> bool:
         value = bound.at(base.varied(name, at))
-        return value is not None and (value / at if name == "horizon" else value) <= target
+        return value is not None and value <= (target * at if name == "horizon" else target)
 
     monotone = name in bound.falls_with
     if not (monotone or bound.is_users) and len(ladder) > base.most_points:

@@ -112,7 +112,9 @@ def test_it_says_when_there_is_none():
 
 
 def test_a_target_that_any_algorithm_meets_is_called_that():
-    assert str(invert_bounds(PAIR, "horizon", 0.9)).startswith("Every algorithm has")
+    xstest = load_instance("xstest")
+    found = invert_bounds(xstest, "horizon", xstest.gaps.max())
+    assert (found.least, str(found)[:19]) == (2, "Every algorithm has")
 
 
 def test_a_budget_is_the_bound_rounded_up():
