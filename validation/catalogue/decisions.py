@@ -145,7 +145,8 @@ def _quiet(table: ScoreTable, **options: Any) -> Comparison:
     context.run(OTHER_SEEDS.set, 0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PremiseWarning)
-        return context.run(lambda: comparison.compare(table, **options))
+        result: Comparison = context.run(lambda: comparison.compare(table, **options))
+    return result
 
 
 def _without_multiplicity(table: ScoreTable, **options: Any) -> Comparison:

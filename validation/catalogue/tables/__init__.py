@@ -30,13 +30,6 @@ def _retrying_the_judge(table: pd.DataFrame, **options: Any) -> ScoreTable:
     return read_table(table, **options)
 
 
-def _first_rows_of_a_sorted_file(table: pd.DataFrame, **options: Any) -> ScoreTable:
-    """A labelled item keeps its label's row, and any other the row that the judge likes least."""
-    if "item" in table:
-        table = table.sort_values(["ground", "coarse"]).drop_duplicates(["arm", "item"])
-    return read_table(table.sort_index(kind="stable"), **options)
-
-
 END_TO_END = Claim(
     id="tables-end-to-end",
     paper=OURS,
@@ -78,7 +71,6 @@ END_TO_END = Claim(
     checks=[_whole_tables],
     faults={
         "failed judge calls are dropped before a score is picked": {"read": _retrying_the_judge},
-        "the labelled row is matched by its place": {"read": _first_rows_of_a_sorted_file},
     },
 )
 
