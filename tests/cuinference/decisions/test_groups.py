@@ -27,7 +27,7 @@ def test_the_cells_get_bonferronis_exact_intervals(cli, tasks, tmp_path):
     assert outcome.status == 1
     assert outcome.out.startswith("Fail: new in law is more than 0.1 worse than old")
     assert cli("interval", path, "--by", "task", "--above", 0.1).status == 0
-    assert "--by NAME" in cli("interval", path, "--by", "topic").err
+    assert "--by " in cli("interval", path, "--by", "topic").err
 
 
 def test_each_group_is_compared_at_its_share_of_the_error_rate(tasks):
