@@ -25,7 +25,8 @@ def instance_from_table(
 
     `ground_fraction` defaults to the table's labelled share, or to 0.1 if every row is labelled.
     """
-    notes = [*table.notes, *([] if value_range else [DefaultNote.of("value_range", ASSUMED_RANGE)])]
+    assumed = value_range is None and table.binary
+    notes = [*table.notes, *[DefaultNote.of("value_range", ASSUMED_RANGE)] * assumed]
     value_range = table.ground_range(value_range)
     table = table.inside(value_range)
     labels = sum(int(arm.labelled.sum()) for arm in table.arms)

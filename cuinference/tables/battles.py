@@ -69,7 +69,7 @@ def with_outcomes(sheet: Sheet, reading: Reading, scores: Mapping[str, Sequence[
         unclear = [c for c in cells.unique() if not {c, c.removesuffix(".0")} & known]
         if role == "ground" and unclear and words.ANY not in reading.words:
             first, *others = sorted((cell.removesuffix(".0") for cell in unclear), reverse=True)[:5]
-            said = {"0.5": "tie", "1.5": "tie"}
+            said = {"0.5": "tie", "1.5": "tie"} | ({"0": "tie"} if first == "2" else {})
             choices = [
                 (
                     f"if {first!r} is a {one} for the first side",
@@ -82,6 +82,13 @@ def with_outcomes(sheet: Sheet, reading: Reading, scores: Mapping[str, Sequence[
             raise sheet.fault(row, heading, f"{cause} {offer(*choices)}")
         sheet = sheet.with_columns({heading: cells})
     return sheet
+
+
+def in_one_order(keys: pd.DataFrame, scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The battles with their sides in the order of their names, so that a pair's rows are alike."""
+    swapped = keys["first"] > keys["second"]
+    sides = {a: keys[a].mask(swapped, keys[b]) for a, b in (SIDES, SIDES[::-1])}
+    return keys.assign(**sides), scores.mask(swapped, 1 - scores, axis=0)
 
 
 def as_arms(sheet: Sheet, reading: Reading, rows: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:

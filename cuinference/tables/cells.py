@@ -137,18 +137,24 @@ def _settle_gaps(
     filled = {words.plain(text) for text in cells.texts[~cells.empty][:9]} if cells else set()
     if filled and filled <= {*words.TICKS}:
         cause = "the column has ticks and no crosses, so an empty cell may be one."
-    elif reading.truth == heading and reading.partner is None:
+    elif reading.automatic:
         cause = (
             f"{counted(int(empty.sum()), 'row')} of {len(empty):,} got no score. Leaving out "
             "failed runs can flatter a system."
         )
     else:
         return
-    choices = offer(
-        ("to count it as 0", {"words": [f"{words.EMPTY}=0"]}),
+    worst = "a tie" if "first" in reading.roles else "0"
+    choices: list[tuple[str, Options]] = [
+        (f"to count it as {worst}", {"words": [f"{words.EMPTY}={worst.removeprefix('a ')}"]}),
         ("if it is missing by chance alone", {"words": [f"{words.EMPTY}=gap"]}),
-    )
-    raise sheet.fault(sheet.cells.index[np.argmax(empty)], heading, f"{cause} {choices}")
+    ]
+    for column in sheet.files[-1:]:
+        files = sheet.glimpse(sheet.headings.index(column))
+        if scored := [f"{column}={file}" for file in files[~empty].unique()]:
+            other_task = not {*files[empty]} <= {*files[~empty]}
+            choices[:0] = [("to use the files that have it", {"where": scored})] * other_task
+    raise sheet.fault(sheet.cells.index[np.argmax(empty)], heading, f"{cause} {offer(*choices)}")
 
 
 def _numbers_among(given: Mapping[str, float]) -> list[tuple[float, float]]:
@@ -205,6 +211,8 @@ def _offer_words(cells: _Cells, unknown: Booleans) -> str:
     scale: tuple[str, Options] = ("with a number for each N", {"words": [f"{t}=N" for t in texts]})
     if unknown[cells.codes].sum() < (~cells.missing & ~unknown)[cells.codes].sum():
         return offer(gaps, zeros)
+    if cells.heading.casefold() == "winner":
+        return offer(("with the columns of the two sides", {"versus": ["FIRST", "SECOND"]}), gaps)
     return offer(gaps) if texts == [words.ANY] else offer(scale, gaps)
 
 

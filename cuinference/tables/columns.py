@@ -11,7 +11,7 @@ from cuinference.display import listed
 from cuinference.errors import InputError
 from cuinference.kinds import Integers
 from cuinference.tables import words
-from cuinference.tables.battles import with_outcomes
+from cuinference.tables.battles import in_one_order, with_outcomes
 from cuinference.tables.cells import read_scores
 from cuinference.tables.guesses import missing
 from cuinference.tables.keys import refuse_merged_rows
@@ -32,7 +32,7 @@ def tidy_rows(
     used, scored = _headings(names, scores), _headings(scores)
     if not reading.keep:  # Columns that were held for a guess, and passed by.
         sheet = replace(sheet, cells=sheet.cells.loc[:, sheet.cells.columns.isin(used)])
-    gaps_count = bool(reading.truth) or words.EMPTY in reading.words
+    gaps_count = reading.automatic or words.EMPTY in reading.words
     arm = names.get("arm", [None])[0]
     sheet = without_layout(sheet, dict.fromkeys(used), scored, arm, gaps_count=gaps_count)
     names, scores, wide = _roles(sheet, reading)  # The titles of blocks may have become a column.
@@ -45,7 +45,12 @@ def tidy_rows(
     if sheet.later_titles and BLOCK in unused and "arm" not in present:
         refuse_stacked_arms(sheet)
     absent = [role for role in reading.roles if role not in present and not reading.keep]
-    _note_unused(sheet, used, unused, [] if sheet.log else absent)
+    _note_unused(
+        sheet,
+        used,
+        [h for h in unused if h not in sheet.files],
+        [] if sheet.log and len(unused) > 8 else absent,
+    )
     if "first" in names:
         sheet = with_outcomes(sheet, reading, scores)
     sheet, keys, values = _read(sheet, reading, names, scores)
@@ -56,7 +61,8 @@ def tidy_rows(
         places = [sheet.headings.index(h) for h in apart if unused.count(h) == 1]
         refuse_merged_rows(sheet, keys, names, places, arms="arm" in present)
         if (wide or "first" in names) and "coarse" in scores:
-            keys = keys.assign(row=_numbered_rows(keys, values[scores["coarse"]]))
+            calls = keys, values[scores["coarse"]]
+            keys = keys.assign(row=_numbered_rows(*(calls if wide else in_one_order(*calls))))
     others = sheet.cells.loc[:, sheet.cells.columns.isin(unused) & reading.keep]
     if wide:
         rows = pd.concat(
@@ -98,6 +104,12 @@ def _check_roles(
 ) -> None:
     for heading in (h for h in reading.arm_columns if sheet.find(h) is None):
         raise missing(sheet, reading, "ground", heading)
+    for role in ("arm", *reading.scores) if reading.arm_columns else ():
+        if shared := sheet.find(reading.roles[role][0]):
+            raise InputError(
+                f"{sheet.name} has the column {shared!r}, which no --arm-column can share. Call "
+                "each arm's judge ARM_coarse, or give the table a row for each arm and item."
+            )
     for role in required:
         if not (wide and (role == "arm" or (role in reading.scores and role in columns))):
             for heading in (h for h in reading.roles[role] if sheet.find(h) is None):

@@ -3,7 +3,10 @@
 import re
 
 # The first that a log has is its arm. A prompt's label and a task's name tell arms apart too.
-MODELS = ("model", "model name", "eval.model", "provider.label", "provider.id", "provider")
+MODELS = (
+    *("data.arm", "data.model", "model", "model name", "eval.model"),
+    *("provider.label", "provider.id", "provider"),
+)
 SETUPS = ("prompt.label", "eval.task")
 # The inputs of a template, as one object. Runs of one test share them, and not its number.
 INPUTS = "vars"

@@ -20,7 +20,7 @@ from cuinference.tables.sheet import Sheet, check_row_count
 
 MAX_FILES = 5_000
 _TABLES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".eval"}
-_SHARD = re.compile(r"(part|shard|chunk|data)[-_.]?\d+\b.*|.*\d+-of-\d+.*|[0-9a-f]{32}-\d+")
+_SHARD = re.compile(r"(part|shard|chunk)[-_.]?\d+\b.*|data_\d+|.*\d+-of-\d+.*|[0-9a-f]{32}-\d+")
 _MOMENT = re.compile(r"[-_]?\d{4}-\d\d-\d\dT[\d:.+-]+Z?")
 
 
@@ -104,9 +104,16 @@ def stacked(name: str, paths: Sequence[str], sheets: Sequence[Sheet], root: str 
         encodable(key): pd.Series(pd.array(list(map(encodable, own)), TEXT)[rows], index)
         for key, own in (partitions | files).items()
     }
-    if not files and len(paths) > 1:
-        whole.notes.append(f"The {len(paths):,} files of {name} were read as parts of one table.")
-    return replace(whole.with_columns(added), files=tuple(files))
+    if shards := all(_SHARD.fullmatch(_stem(path)) for path in paths):
+        whole.notes.append(f"The files of {name} were read as parts of one table.")
+    for path in (path for path, own in zip(paths, sheets, strict=True) if not len(own.cells)):
+        if not shards:  # Its arm would vanish, and a gate would pass without it.
+            raise InputError(f"{path} has no rows. Leave it out.")
+    return replace(whole.with_columns(added), files=tuple(files), shards=shards)
+
+
+def _stem(path: str) -> str:
+    return Path(path.removesuffix(".gz")).stem
 
 
 def _places(headings: Sequence[str]) -> dict[tuple[str, int], int]:
@@ -130,7 +137,7 @@ def _joined(parts: Sequence["pd.Series[Any] | None"], sizes: Any) -> "pd.Series[
 def _by_place(
     paths: Sequence[str], root: str | None
 ) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """For each file, what folders such as `arm=a` say, and, unless it is a shard, its names."""
+    """For each file, what folders such as `arm=a` say, and its own names."""
     full = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
     top = os.path.abspath(root) if root else os.path.commonpath([f.parent for f in full])  # noqa: PTH100
     folders = [file.parent.relative_to(top).parts for file in full]
@@ -140,9 +147,9 @@ def _by_place(
         for key in dict.fromkeys(key for own in said for key in own)
     }
     plain = ["/".join(part for part in own if "=" not in part) or "." for own in folders]
-    stems = [Path(file.name.removesuffix(".gz")).stem for file in full]
+    stems = list(map(_stem, paths))
     files = {"folder": plain} if len(set(plain)) > 1 else {}
-    if len(paths) > 1 and not all(map(_SHARD.fullmatch, stems)):
+    if len(paths) > 1:
         timeless = [_MOMENT.sub("", stem).strip("_") or stem for stem in stems]
         choices = timeless, stems, [file.name for file in full]
         files["file"] = next(c for c in choices if len({*zip(folders, c, strict=True)}) == len(c))

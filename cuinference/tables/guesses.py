@@ -17,7 +17,7 @@ from cuinference.tables.battles import holds_battles
 from cuinference.tables.glimpses import as_text
 from cuinference.tables.nesting import paths_in, with_object
 from cuinference.tables.offers import Options, offer, spelled
-from cuinference.tables.options import Reading, heading_key
+from cuinference.tables.options import SIDES, Reading, heading_key
 from cuinference.tables.sheet import Sheet
 
 _MOST_OFFERED = 8
@@ -54,10 +54,12 @@ def with_guesses(
             guessed["item"], is_log = [item], True
     if not is_log:
         return sheet, reading
+    unjudged = "ground" in required and open_role("coarse")
+    reading = replace(reading, automatic=unjudged and _is_score(reading.roles["ground"][0]))
     if open_role("arm") and not wide:
         guessed["arm"] = _arm(sheet, free)
     sole = next((_values(sheet, free[key]) for key in conventions.MODELS if key in free), [])
-    sheet = replace(sheet, log=True, sole_arm=(sole[0] if len(sole) == 1 else "") or "all")
+    sheet = replace(sheet, log=True, sole_arm=sole[0] if len(sole) == 1 else "all")
     return sheet, _told(sheet, reading, guessed)
 
 
@@ -73,7 +75,7 @@ def with_repeats(sheet: Sheet, reading: Reading) -> Reading:
 
 def _told(sheet: Sheet, reading: Reading, guessed: Mapping[str, Sequence[str]]) -> Reading:
     if guessed := {role: own for role, own in guessed.items() if own}:
-        sheet.notes.append(f"{sheet.name} was read as if with {spelled(guessed)}.")
+        sheet.notes.append(f"These options were guessed for {sheet.name}: {spelled(guessed)}.")
     return reading.naming(**guessed)
 
 
@@ -91,20 +93,24 @@ def _like_partner(sheet: Sheet, reading: Reading) -> Reading:
 
 
 def _values(sheet: Sheet, heading: str) -> list[str]:
-    return list(_texts(sheet, heading).unique())
+    return list(_filled(sheet, heading).unique())
 
 
-def _texts(sheet: Sheet, heading: str) -> "pd.Series[str]":
-    return sheet.glimpse(sheet.headings.index(heading))
+def _filled(sheet: Sheet, heading: str) -> "pd.Series[str]":
+    """The cells that are neither empty nor the heading again."""
+    texts = sheet.glimpse(sheet.headings.index(heading))
+    return texts[(texts != "") & (texts != heading)]
 
 
 def _with_truth(sheet: Sheet, reading: Reading, free: Sequence[str]) -> Reading:
     """A log's only score is the truth, unless something there may be a better one."""
-    scores = [h for h in free if _is_score(h) and _values(sheet, h) != [""]]
+    scores = [h for h in free if _is_score(h) and (sheet.cells.empty or _values(sheet, h))]
     judged = "coarse" in reading.unnamed and sheet.find("coarse")
     if len(scores) != 1 or judged or {*_perhaps_scores(sheet, reading)} - {*scores}:
         return reading
     [truth] = scores
+    if "judge" in heading_key(truth).split():
+        return reading
     note = f"The column {truth!r} of {sheet.name} was taken as the truth (the ground score)."
     if "coarse" in reading.unnamed:
         note += (
@@ -151,8 +157,8 @@ def _with_sides(sheet: Sheet, reading: Reading, free: dict[str, str]) -> Reading
 def _item(sheet: Sheet, free: dict[str, str], *, surely: bool) -> str | None:
     """An id that repeats is preferred, since counting one item twice would void the guarantee."""
     ids = [free[key] for key in conventions.IDS if key in free]
-    ids = [heading for heading in ids if _values(sheet, heading) != [""]]
-    repeated = [heading for heading in ids if _texts(sheet, heading).duplicated().any()]
+    ids = [heading for heading in ids if _values(sheet, heading)]
+    repeated = [heading for heading in ids if _filled(sheet, heading).duplicated().any()]
     if surely:
         return next(iter(repeated + ids), None)
     runs = [free[key] for key in conventions.RUNS if key in free]
@@ -161,18 +167,19 @@ def _item(sheet: Sheet, free: dict[str, str], *, surely: bool) -> str | None:
 
 def _arm(sheet: Sheet, free: dict[str, str]) -> list[str]:
     """The model and its setup where these vary, and then the files if they split the rows more."""
-    models = [
-        free[k] for k in conventions.MODELS if k in free and "" not in _values(sheet, free[k])
-    ]
+    models = [free[key] for key in conventions.MODELS if key in free]
+    models.sort(key=lambda heading: -len(_filled(sheet, heading)))
     setups = [free[key] for key in conventions.SETUPS if key in free]
     chosen = [heading for heading in models[:1] + setups if len(_values(sheet, heading)) > 1]
 
     def arms(headings: Sequence[str]) -> int:
-        return len(sheet.cells[list(headings)].astype(str).drop_duplicates()) if headings else 1
+        names = pd.DataFrame({heading: _filled(sheet, heading) for heading in headings})
+        return max(len(names.dropna().drop_duplicates()), 1)
 
     files = [heading for heading in sheet.files if heading in free.values()]
-    files = files[:1] * (not chosen) if files != list(sheet.files) else files  # Said to be parts.
-    choices = [chosen, *([*chosen, heading] for heading in files), [*chosen, *files]]
+    if sheet.shards or files != list(sheet.files):  # The files are parts, or have another role.
+        files = [h for h in files[: not chosen] if not sheet.shards or h != sheet.files[-1]]
+    choices = [chosen, *([*chosen, heading] for heading in files[::-1]), [*chosen, *files]]
     return next(choice for choice in choices if arms(choice) == arms(choices[-1]))
 
 
@@ -198,7 +205,8 @@ def missing(sheet: Sheet, reading: Reading, role: str, heading: str) -> InputErr
             choices[3:] = [("if each column is a system", {"arm_columns": models})]
     cause = f"{sheet.name} has no column {heading!r}; its columns are {present}."
     cause += " Say which score to trust." * (role == "ground" and bool(choices))
-    fix = offer(*choices) if choices else f"Add one, and name it with --{role} NAME"
+    usage = "--versus NAME NAME" if role in SIDES else f"--{role} NAME"
+    fix = offer(*choices) if choices else f"Add one, and name it with {usage}"
     return InputError(f"{cause} {fix}")
 
 

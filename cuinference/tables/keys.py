@@ -81,8 +81,14 @@ def refuse_merged_rows(
         ):
             suspects.append((fit, place))
     if suspects:
-        _, place = max(suspects, key=lambda s: (s[0], bool(_NAMERS.search(words[s[1]]))))
+        best = [place for fit, place in suspects if fit == max(suspects)[0]]
+        place = min(best, key=lambda p: (not _NAMERS.search(words[p]), _is_long(sheet, p)))
         raise _merged(sheet, groups, place, names, arms=arms)
+
+
+def _is_long(sheet: Sheet, place: int) -> bool:
+    """Whether the column's cells may have been cut, so that they cannot be quoted whole."""
+    return bool(sheet.glimpse(place).str.len().max() > SHOWN)
 
 
 def _words(heading: str) -> str:
@@ -159,6 +165,7 @@ def _merged(
     likeliest = "item" if _PARTS.search(words) else "repeats" if _REPEATERS.search(words) else "arm"
     if words == "filter":  # Each scores the same answers in its own way.
         likeliest, choices = "where", choices[1:]
+    choices = [c for c in choices if "where" not in c[1] or not _is_long(sheet, place)]
     choices.sort(key=lambda choice: likeliest not in choice[1])
     return sheet.fault(
         texts.index[at],

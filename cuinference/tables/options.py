@@ -32,7 +32,8 @@ class Reading:
     `first` and `second`. With `keep`, the columns that have no role are held in full too.
 
     The `unnamed` roles may be guessed, and more freely in a `log`. `truth` is the ground column
-    if it was. A table of labels has the roles of the table that it is for as its `partner`.
+    if it was. If that column is `automatic`, an empty cell is a failure and no unlabelled row.
+    A table of labels has the roles of the table that it is for as its `partner`.
     """
 
     roles: Mapping[str, tuple[str, ...]]
@@ -51,6 +52,7 @@ class Reading:
     unnamed: frozenset[str] = frozenset()
     log: bool = False
     truth: str | None = None
+    automatic: bool = False
     partner: Mapping[str, tuple[str, ...]] | None = None
 
     def __post_init__(self) -> None:
@@ -113,9 +115,11 @@ class Reading:
             for heading in headings:
                 if heading not in bare and (arm := self.wide_arm(role, heading)):
                     arms.setdefault(arm, {}).setdefault(role, heading)
-        # `ground_truth` beside `coarse_score` is a long table whose columns need naming.
+        # `ground_truth` beside `coarse_score` is a long table whose columns need naming,
+        # and `score.value` beside `score.reason` is one score.
         several = any(sum(role in arm for arm in arms.values()) > 1 for role in self.scores)
-        return arms if several or bare else {}
+        is_object = any(own.get("ground", "").endswith(".value") for own in arms.values())
+        return arms if bare or (several and not is_object) else {}
 
     def in_use(self, headings: Collection[str]) -> set[str]:
         """The headings whose columns may have a role, or hold what has one."""

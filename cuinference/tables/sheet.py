@@ -43,8 +43,8 @@ class Sheet:
     has the columns that a workbook shows as percentages.
 
     In a `log`, the columns that the user did not name are guessed. Of several files, `origin`
-    gives a row's file and its number there, and `files` are the columns that name the files.
-    `samples` has the first cells that hold lists, by heading.
+    gives a row's file and its number there, and `files` are the columns that name the files,
+    which are no arms if they are `shards`. `samples` has the first cells that hold lists.
     """
 
     name: str
@@ -61,6 +61,7 @@ class Sheet:
     log: bool = False
     origin: Callable[[Any], tuple[str | None, Any]] = field(default=lambda row: (None, row))
     files: Sequence[str] = ()
+    shards: bool = False
     samples: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     sole_arm: str = "all"
 

@@ -33,7 +33,10 @@ def from_workbook(name: str, file: IO[bytes], reading: Reading) -> Sheet:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # The zip, XML and workbook layers each raise their own kinds.
-        raise InputError(f"{name} is not a readable .xlsx workbook ({error}).") from None
+        raise InputError(
+            f"{name} is not a readable .xlsx workbook or zip archive of JSON ({error}). If it is "
+            "an archive of other tables, unzip it and give the folder."
+        ) from None
 
 
 def _read(name: str, file: IO[bytes], reading: Reading) -> Sheet:

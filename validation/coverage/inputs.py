@@ -148,7 +148,7 @@ def _from_table(given: Any) -> list[Source]:
         rows = np.c_[arm.ground, arm.coarse][paired] if paired.any() else arm.ground[arm.labelled]
         sources.append(_resampled(rows, arm.name))
     ratio = max(source.sd_ratio_bound or 0 for source in sources) or None
-    shared: dict[str, Any] = {"value_range": (0.0, 1.0) if table.binary else None}
+    shared: dict[str, Any] = {"value_range": (0.0, 1.0) if table.binary or table.in_unit else None}
     return [dataclasses.replace(source, sd_ratio_bound=ratio, **shared) for source in sources]
 
 

@@ -112,6 +112,7 @@ REFUSED = [
     ),
     ("lm-eval/*/*_sums_*", "--ground acc", {"small": (0.5, 8), "large": (0.75, 8)}),
     ("lm-eval --where file=samples_sums", "--ground acc", {"small": (0.5, 8), "large": (0.75, 8)}),
+    ("lm-eval --ground acc", "--where file=samples_sums", {"small": (0.5, 8), "large": (0.75, 8)}),
     ("lm-eval/*/*_say_*", "--where filter=strict", {"small": (0, 8), "large": (0, 8)}),
     ("lm-eval/small/*_say_* --ground exact_match", "--where filter=strict", {"all": (0, 8)}),
     ("label-studio/export.csv --repeats annotator", "--ground quality", STARS),
@@ -130,6 +131,7 @@ REFUSED = [
     ),
     ("item,ground / 1,1 / 2,-1 / 3,0", "--word -1=gap", {"all": (0.5, 2)}),
     ("item,score,human / 1,1,0 / 2,1,1", "--ground human", {"all": (0.5, 2)}),
+    ("item,judge_score / 1,1 / 2,0", "--ground judge_score", {"all": (0.5, 2)}),
     ("item,score,coarse / 1,1,0 / 2,0,1", "--ground score", {"all": (0.5, 2)}),
     ('{"ground": [1, 0, 1]} / {"ground": [0]}', "--repeats ground", {"all": (1 / 3, 2)}),
     (
@@ -218,6 +220,15 @@ def test_a_judges_battles_are_joined_with_labelled_ones():
     np.testing.assert_equal([x.coarse, x.ground, y.coarse], [[1, 0], [np.nan, 1], [0.5]])
 
 
+def test_of_unequal_repeats_both_sides_take_the_same_call_at_random():
+    """The judge always favours the first side, and x comes first in each item's first row."""
+    calls = [(item, *"xy", 1) for item in range(401)] + [(item, *"yx", 1) for item in range(400)]
+    frame = pd.DataFrame(calls, columns=["item", "model_a", "model_b", "coarse"])
+    x, y = read_table(frame.assign(ground="tie")).arms
+    assert (x.coarse + y.coarse == 1).all()
+    assert x.coarse.mean() == pytest.approx(0.5, abs=0.1)
+
+
 def test_a_battle_written_once_for_each_side_is_not_two():
     rows = saved("arm,opponent,ground / x,y,win / y,x,loss / x,y,win / y,x,loss")
     with pytest.raises(InputError, match="each battle twice"):
@@ -252,6 +263,10 @@ def test_parts_of_one_table_are_not_arms_and_do_not_merge_their_items():
     with pytest.raises(InputError, match=r"(?s)m\.csv, row 2.*--item file --item item"):
         read_table(files)
     assert labels(read_table(files, item=["file", "item"])) == {"A": {"law/1": 1, "m/1": 0}}
+    with pytest.raises(InputError, match="--arm file"):
+        read_table([saved(f"item,ground / 1,{n}", f"part{n}.csv") for n in (0, 1)])
+    with pytest.raises(InputError, match="has no rows"):
+        read_table([*files, saved("arm,item,ground", "none.csv")])
     with pytest.raises(InputError, match="given twice"):
         read_table([*files, "./m.csv"])
 
@@ -274,6 +289,11 @@ def test_rows_with_names_as_r_writes_them(gap, quote):
 def test_a_heading_missing_at_the_end_is_not_taken_for_row_names():
     with pytest.raises(InputError, match="it has 3 cells"):
         read_table(saved("item\tground / 1\t1\t0.7 / 2\t0\t0.2"))
+
+
+def test_empty_rows_and_repeated_headers_change_no_guess():
+    log = saved("model,id,score / a,1,C /  / model,id,score / b,1,I / ,, / ")
+    assert labels(read_table(log)) == {"a": {"1": 1}, "b": {"1": 0}}
 
 
 def test_a_rounding_error_is_forgiven_and_no_more():
