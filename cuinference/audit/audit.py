@@ -21,7 +21,6 @@ from cuinference.audit.table import Benchmark, read_benchmark
 from cuinference.errors import InputError
 from cuinference.kinds import Integers, Seed
 from cuinference.storage import to_plain
-from cuinference.tables.names import as_name
 
 
 class Audit:
@@ -54,7 +53,7 @@ class Audit:
             tolerance,
             benchmark.ground_range(value_range),
             confidence_level,
-            None if baseline is None else as_name(baseline),
+            None if baseline is None else benchmark.arm_named(baseline),
             above,
             below,
             bool(lower_is_better),

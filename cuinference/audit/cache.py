@@ -7,7 +7,8 @@ it counts only while the table's bytes are the same. A missing or damaged one is
 import contextlib
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ from cuinference.errors import InputError
 from cuinference.kinds import Integers
 from cuinference.storage import write_atomically
 from cuinference.tables.scores import Doubt
+from cuinference.tables.sources import files_of
 from cuinference.version import __version__
 
 WORTH_CACHING = 2_000_000  # Bytes of table.
@@ -30,13 +32,16 @@ _DAMAGE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
 _PLAIN = ("arms", "judges", "notes", "extremes")
 
 
-def digest_of(files: Sequence[Path]) -> str | None:
-    """Of a table's bytes, if it is large enough to be cached."""
-    digest = hashlib.sha256(__version__.encode())
+def digest_of(table: Any, labels: Any) -> str | None:
+    """Of a table that is large enough to be cached. Several files' paths may name its arms."""
+    if not all(parts := [files_of(given) for given in (table, labels) if given is not None]):
+        return None
+    digest, files = hashlib.sha256(__version__.encode()), [f for part in parts for f in part]
     try:
         if sum(path.stat().st_size for path in files) < WORTH_CACHING:
             return None
         for path in files:
+            digest.update(os.fsencode(path.resolve()) * (len(files) > 1))
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     except OSError:  # The reader will say what is wrong.
@@ -48,7 +53,7 @@ def store(path: Path, key: str, benchmark: Benchmark) -> None:
     numbers = {"ground": benchmark.ground, "same": benchmark.same}
     numbers |= {f"judge {j}": scores for j, scores in enumerate(benchmark.coarse)}
     flat = {name: grid.T.ravel() for name, grid in numbers.items() if grid is not None}
-    facts = {name: getattr(benchmark, name) for name in (*_PLAIN, "name", "binary")}
+    facts = {name: getattr(benchmark, name) for name in (*_PLAIN, "name", "in_unit", "aliases")}
     facts |= {"items": benchmark.items.tolist(), "doubts": [*map(asdict, benchmark.doubts)]}
     described = json.dumps(facts)
 

@@ -6,6 +6,7 @@ Stored states hold these digests, so how they are made may never change.
 
 import base64
 import hashlib
+import unicodedata
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -114,8 +115,9 @@ def _number_marks(scores: Floats) -> _Marks:
 
 
 def _text_marks(texts: Iterable[str]) -> _Marks:
-    """White space does not count, since each format keeps it in its own way."""
-    bare = (text.encode().translate(None, b" \t\r\n") for text in texts)
+    """Each format keeps white space and accents in its own way, which does not count."""
+    plain = (unicodedata.normalize("NFKC", text).encode() for text in texts)
+    bare = (text.translate(None, b" \t\r\n") for text in plain)
     return np.fromiter(map(zlib.crc32, bare), np.uint32)
 
 

@@ -63,16 +63,16 @@ class Started(Step):
             f"The audit of {counted(len(table.arms), 'arm')} on "
             f"{counted(len(table.items), 'item')} has begun, and is kept in {self.state}."
         )
+        assumed = not table.extremes and self.result.question.value_range == (0, 1)
         facts = [
-            f"Labels run {self._scale()}"
-            + ("." if table.extremes else "; if not, delete that file and start with --range."),
+            f"Labels run {self._scale()}{'; if not, start anew with --range' * assumed}.",
             f"The judges' scores are in {judges}." if judges else "No --coarse names a judge.",
             f"Worklists show {shown}." if shown else "Worklists have no text, only ids.",
         ]
         if table.hidden:
             facts.append(
-                f"They leave out {listed(map(repr, table.hidden), None)}, which may give a judge's "
-                "opinion away; `audit next --show COLUMN` chooses."
+                f"They leave out {listed(map(repr, table.hidden), 6)}, so as to give no "
+                "judge away; `audit next --show COLUMN` chooses."
             )
         return Brief([begun, " ".join(facts), *table.notes, self._verdict()], self._onward())
 

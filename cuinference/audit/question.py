@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from cuinference.arguments import choose, finite, ordered_pair, probability
 from cuinference.audit.evidence.goal import Goal
 from cuinference.errors import InputError
@@ -66,7 +68,8 @@ class Question:
     def to_unit(self, labels: Numbers) -> Numbers:
         """Labels as scores, from 0 for the worst possible to 1 for the best."""
         low, high = self.value_range
-        return (high - labels if self.reversed else labels - low) / self.width
+        scores = (high - labels if self.reversed else labels - low) / self.width
+        return np.clip(scores, 0, 1)  # A table's labels may lie a rounding error outside.
 
     def from_unit(self, scores: Numbers) -> Numbers:
         low, high = self.value_range

@@ -17,9 +17,11 @@ from cuinference.kinds import Booleans, Floats
 from cuinference.tables.cells import read_scores
 from cuinference.tables.glimpses import as_text
 from cuinference.tables.names import as_name, read_ids, read_names
+from cuinference.tables.nesting import unnested
 from cuinference.tables.options import Reading, reading_of
 from cuinference.tables.sheet import Sheet
 from cuinference.tables.sources import open_sheet
+from cuinference.tables.words import ANY, EMPTY
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 # Names that no spreadsheet alters: short whole numbers, and plain words that are no date.
@@ -51,10 +53,16 @@ def read_returned(
     salt: str,
     options: Mapping[str, Any],
 ) -> Returned:
-    """A row is known by its key, or if it has none, by its arm and item."""
-    plain = reading_of(**options)
+    """A row is known by its key, or if it has none, by its arm and item.
+
+    Words mean what they meant in the table. An empty cell does not: here it waits for its label.
+    """
+    plain, known = reading_of(**options), reading_of(words=benchmark.options.get("words")).words
+    words = {word: score for word, score in known.items() if word not in (EMPTY, ANY)}
     roles = {role: plain.roles[role] for role in OWN[1:]} | {KEY: (KEY,)}
-    with open_sheet(source, reading := replace(plain, roles=roles)) as sheet:
+    reading = replace(plain, roles=roles, words={**words, **plain.words}, unnamed=frozenset())
+    with open_sheet(source, reading) as opened:
+        sheet = unnested(opened, reading)
         ground, skipped = _labels(sheet, reading, value_range)
         names = _names(sheet, reading, benchmark)
         filled = skipped | ~np.isnan(ground)

@@ -16,7 +16,7 @@ from cuinference.audit import cache
 from cuinference.audit.fingerprint import Fingerprint
 from cuinference.audit.table import Benchmark, read_benchmark
 from cuinference.errors import InputError
-from cuinference.storage import from_json, read_bytes, to_json, write_atomically
+from cuinference.storage import from_json, read_bytes, to_json, to_plain, write_atomically
 from cuinference.tables.sources import files_of
 
 PATIENCE = 120  # Seconds that one writer waits for another.
@@ -60,7 +60,7 @@ class StateFile:
                 f"The table of {path} {where}. Say where it is with --table, or in Python give it "
                 "to Audit.open."
             )
-        return self.table(path, source, kept | options), content["audit"]
+        return self._table(path, source, kept | options), content["audit"]
 
     def save(self, path: Path, benchmark: Benchmark, audit: Mapping[str, Any]) -> None:
         self.fingerprint = self.fingerprint or Fingerprint.of(benchmark)
@@ -87,14 +87,15 @@ class StateFile:
             write_atomically(path, _dumped(content) + "\n", durable=True)
         self.seen.add(checksum)
 
-    def table(self, path: Path, source: Any, options: Mapping[str, Any]) -> Benchmark:
-        """Read the table, or its cache. It must be the one that was read before, if any."""
-        sources = [source, *filter(lambda given: given is not None, [options.get("labels")])]
-        files = [files_of(given) for given in sources]
-        digest = cache.digest_of([f for own in files for f in own]) if all(files) else None
-        place = _companion(path, "cache")
-        key = self._key(digest, options) if digest and self.fingerprint else None
-        if found := key and cache.load(place, key, source, options):
+    def keep(self, path: Path, benchmark: Benchmark, digest: str | None) -> None:
+        """Cache the table, whose files had this digest before they were read."""
+        if digest:
+            cache.store(_companion(path, "cache"), self._key(digest, benchmark.options), benchmark)
+
+    def _table(self, path: Path, source: Any, options: Mapping[str, Any]) -> Benchmark:
+        digest = cache.digest_of(source, options.get("labels"))
+        key = digest and self._key(digest, options)
+        if found := key and cache.load(_companion(path, "cache"), key, source, options):
             return found
         benchmark = read_benchmark(source, **options)
         old, self.fingerprint = self.fingerprint, Fingerprint.of(benchmark)
@@ -104,8 +105,7 @@ class StateFile:
                 "guarantee is for the table as it was. Restore it or name it with --table, or "
                 "start another audit."
             )
-        if digest:
-            cache.store(place, self._key(digest, benchmark.options), benchmark)
+        self.keep(path, benchmark, digest)
         return benchmark
 
     def _key(self, digest: str, options: Mapping[str, Any]) -> str:
@@ -172,11 +172,7 @@ def _checksum_found(path: Path) -> str:
 
 
 def _dumped(content: object) -> str:
-    return json.dumps(content, separators=(",", ":"), allow_nan=False, default=_plain)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else dict(value)
+    return json.dumps(content, separators=(",", ":"), allow_nan=False)
 
 
 def _checksum(parts: Mapping[str, Any]) -> str:
@@ -184,7 +180,7 @@ def _checksum(parts: Mapping[str, Any]) -> str:
 
 
 def _plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: options[name] for name in sorted(options) if name != "labels"}
+    return {name: to_plain(options[name]) for name in sorted(options) if name != "labels"}
 
 
 def _companion(path: Path, kind: str) -> Path:

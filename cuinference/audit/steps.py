@@ -11,6 +11,7 @@ from typing import Any
 
 from cuinference.arguments import whole
 from cuinference.audit.audit import Audit
+from cuinference.audit.cache import digest_of
 from cuinference.audit.progress import Added, Asked, Started, Status
 from cuinference.audit.returned import Returned, read_returned
 from cuinference.audit.state import StateFile, locked
@@ -20,7 +21,6 @@ from cuinference.storage import read_bytes, write_atomically
 from cuinference.tables.sources import files_of
 
 BATCH = 20
-_INHERITED = ("words", "dash")  # What the table's labels meant, a worklist's mean too.
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,10 @@ class Desk:
             )
         for source in filter(None, [self.table, options.get("labels")]):
             _refuse_pipe(source)
-        file = StateFile()
-        audit = Audit(file.table(self.state, self.table, options), **settings)
+        file, digest = StateFile(), digest_of(self.table, options.get("labels"))
+        audit = Audit(self.table, **settings, **options)
         file.save(self.state, audit.benchmark, audit.to_state())
+        file.keep(self.state, audit.benchmark, digest)
         return Started(self.state, audit.result(), audit.benchmark)
 
     def next(self, out: Path | None, size: int | None, *, new: bool, show: Sequence[str]) -> Asked:
@@ -136,11 +137,8 @@ def _refuse_pipe(source: Any) -> None:
 
 
 def _read(source: Any, audit: Audit, file: StateFile, options: Mapping[str, Any]) -> Returned:
-    kept = {name: v for name, v in audit.benchmark.options.items() if name in _INHERITED}
     value_range = audit.question.value_range
-    return read_returned(
-        source, audit.benchmark, value_range, file.worklists.salt, {**kept, **options}
-    )
+    return read_returned(source, audit.benchmark, value_range, file.worklists.salt, options)
 
 
 def _readable(path: Path, audit: Audit, file: StateFile) -> Returned | None:

@@ -18,7 +18,7 @@ from cuinference.tables.names import as_name
 from cuinference.tables.options import reading_of
 from cuinference.tables.read import MAX_ARMS, read_table
 from cuinference.tables.rows import Rows, read_rows
-from cuinference.tables.scores import ArmScores, Doubt, Names, ScoreTable
+from cuinference.tables.scores import ArmScores, Doubt, Names, ScoreTable, are_binary
 
 MAX_CELLS = 10_000_000
 
@@ -31,8 +31,8 @@ class Benchmark:
     gives, for each cell, the first arm that has the identical output on that item.
 
     `text` gives the columns that a worklist shows, for cells numbered item by item, as `numbers`
-    does, and `hidden` names those left out. `source` and `options` read the table again. `extremes`
-    and `binary` describe the labels before any were averaged.
+    does, and `hidden` names those left out. `source` and `options` read the table again. The rest
+    are as in `ScoreTable`; `in_unit` labels need no range.
     """
 
     arms: tuple[str, ...]
@@ -43,10 +43,11 @@ class Benchmark:
     same: Integers | None = None
     notes: tuple[str, ...] = ()
     name: str = "the table"
-    binary: bool = False
+    in_unit: bool = False
     extremes: tuple[float, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     text: Callable[[Integers], pa.Table] | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
     hidden: tuple[str, ...] = ()
     source: Any = None
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -55,8 +56,12 @@ class Benchmark:
         """The declared range, checked against the labels. The default is 0 to 1."""
         rows = zip(self.arms, self.ground, strict=True)
         arms = tuple(ArmScores(arm, self.items, labels, labels) for arm, labels in rows)
-        table = ScoreTable(arms, binary=self.binary, extremes=self.extremes, doubts=self.doubts)
+        table = ScoreTable(arms, in_unit=self.in_unit, extremes=self.extremes, doubts=self.doubts)
         return table.ground_range(value_range)
+
+    def arm_named(self, name: object) -> str:
+        """The arm that has this name, or that was read from this file."""
+        return text if (text := as_name(name)) in self.arms else self.aliases.get(text, text)
 
     def locate(self, arms: Iterable[object], items: Iterable[object]) -> tuple[Integers, Integers]:
         """The places of these arms and of these items."""
@@ -99,15 +104,17 @@ def read_benchmark(
     judges = _as_list(coarse)
     first, further = next(iter(judges), None), judges[1:]
     reading = reading_of(**options, coarse=first, judges=further, keep=show != [] or bool(same))
-    named = [role for role in ("arm", "ground") if options.get(role) and labels is None]
+    named = ["arm"] * bool(options.get("arm"))
+    named += ["ground"] * bool(options.get("ground") and labels is None)
     rows = read_rows(table, reading, ["item", *named, *reading.scores[1 : 1 + len(judges)]])
     grid = _Grid.of(rows, common_items)
     roles = [role for role in reading.scores[1:] if role in rows.frame]
     scores = np.array([grid.means(rows.frame[role]) for role in roles]).reshape(-1, *grid.shape)
-    ground, ratings = grid.means(_ratings(rows)), _ratings(rows)
+    ground, parts = grid.means(_ratings(rows)), [rows]
     if labels is not None:
         more = read_rows(labels, reading_of(**options).for_labels(rows.reading), ["ground", "item"])
-        ground, ratings = _joined(ground, grid, rows, more), np.append(ratings, _ratings(more))
+        ground, parts = _joined(ground, grid, rows, more), [rows, more]
+    ratings = np.concatenate([*map(_ratings, parts)])
     ratings = ratings[~np.isnan(ratings)]
     texts = Texts.of(rows, grid.arms, grid.cells)
     twins = None if same is None else _twins(texts.codes(same), grid)
@@ -119,17 +126,18 @@ def read_benchmark(
     return Benchmark(
         tuple(grid.arms),
         grid.items,
-        tuple(reading.roles[role][0] for role in roles),
+        tuple(rows.reading.roles[role][0] for role in roles),
         scores,
         ground,
         twins,
         text=texts.by_cell(shown).take if shown else None,
         hidden=tuple(hidden),
-        notes=tuple(rows.notes),
+        notes=tuple(str(note) for part in parts for note in (*part.warnings, *part.notes)),
         name=rows.name,
-        binary=bool(np.isin(ratings, [0, 1]).all()),
+        in_unit=are_binary(ratings) or all(p.in_unit for p in parts if "ground" in p.frame),
         extremes=(float(ratings.min()), float(ratings.max())) if len(ratings) else (),
-        doubts=tuple(rows.doubts),
+        doubts=tuple(doubt for part in parts for doubt in part.doubts),
+        aliases=rows.aliases,
         source=table,
         options=options | given | {"coarse": judges or None, "show": shown},
     )
@@ -159,7 +167,9 @@ def _ratings(rows: Rows) -> Floats:
 
 def _arm_names(rows: Rows) -> Names:
     frame = rows.frame
-    return np.asarray(frame["arm"]) if "arm" in frame else np.full(len(frame), "all", object)
+    return (
+        np.asarray(frame["arm"]) if "arm" in frame else np.full(len(frame), rows.sole_arm, object)
+    )
 
 
 def _sorted_codes(names: Names) -> tuple[Integers, Names]:
@@ -247,9 +257,10 @@ def _missing_cells(name: str, missing: Any, arms: Names, items: Names, common_it
 
 def _joined(ground: Floats, grid: _Grid, rows: Rows, more: Rows) -> Floats:
     """The labels of the table, and those of a second file."""
-    rows.notes.extend(more.notes)
-    rows.doubts.extend(more.doubts)
     ratings, arms, items = _ratings(more), _arm_names(more), np.asarray(more.frame["item"])
+    if "arm" not in more.frame and len(grid.arms) > 1:
+        raise InputError(f"{more.name} has no arm column, and {rows.name} has several arms.")
+    arms = arms if "arm" in more.frame else np.repeat(grid.arms, len(arms))
     arm, item = pd.Index(grid.arms).get_indexer(arms), pd.Index(grid.items).get_indexer(items)
     stray = (arm < 0) | ~pd.Index(items).isin(rows.frame["item"])
     for row in np.flatnonzero(stray & ~np.isnan(ratings))[:1]:

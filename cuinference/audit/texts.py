@@ -23,17 +23,21 @@ from cuinference.tables.scores import Names
 
 BETWEEN_ROWS = "\n\n-----\n\n"
 _SAMPLE = 2000
-_JUDGES = re.compile(r"\b(judg\w*|grad(e|er|ing)|scor(e|er|ing)|rating|verdict|coarse|reward)s?\b")
+_MANY = 12
 _OPINIONS = re.compile(
-    r"\b(label|rationale|reason|reasoning|explanation|justification|critique|feedback|comment|note"
-    r"|review|analysis|assessment|eval\w*|metric|confidence|correct|pass|passed|success|winner"
-    r"|why)s?\b"
+    r"\b(judg\w*|grad(e|er|ing)|scor(e|er|ing)|rating|verdict|coarse|reward|assert\w*|eval\w*"
+    r"|rationale|reason|reasoning|why|explanation|justification|critique|feedback|comment|note"
+    r"|analysis|assessment|metric|confidence|winner|event|usage)s?\b"
+    r"|\b(label|review|correct|pass|passed|success)s?$"
 )
 _MATERIAL = re.compile(
     r"\b(prompt|question|instruction|input|source|context|passage|response|answer|output|text"
-    r"|completion|generation|prediction|translation|summary|reference|target|truth|gold)s?$"
+    r"|completion|generation|prediction|translation|summary|reference|target|truth|gold"
+    r"|message|conversation|resp)s?( raw)?$|^(vars|doc) (?!id$|hash$)"
 )
 _NUMBER = r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?"
+_SCORES = rf"{_NUMBER}%?|\[[\s\d.,e+-]*\]|true|false|yes|no|n/?a"
+_NESTED = r"""['"](?:score|grade|rating|verdict|judge)\w*['"]\s*:"""
 
 
 @dataclass(frozen=True)
@@ -62,16 +66,25 @@ class Texts:
         return codes
 
     def sort_out(self, judges: pd.DataFrame) -> tuple[list[str], list[str]]:
-        """The headings to show, and those to hide. An empty column is neither."""
+        """The headings to show, and those to hide. An empty or binary column is neither.
+
+        Of as many columns as a log has, only those that look like input or output are shown.
+        """
         rows = np.random.default_rng(0).permutation(len(judges))[:_SAMPLE]
-        shown: list[str] = []
-        hidden: list[str] = []
+        scores, samples = judges.iloc[rows].reset_index(drop=True), {}
         for heading, column in self.columns.items():
-            sample = as_text(column.iloc[rows]).str.strip().reset_index(drop=True)
-            if (sample != "").any() or (as_text(column) != "").any():
-                telling = _tells(heading, sample, judges.iloc[rows].reset_index(drop=True))
-                (hidden if telling else shown).append(heading)
-        return shown, hidden
+            sample = column.iloc[rows].reset_index(drop=True)
+            if sample.dtype == object and any(isinstance(cell, bytes) for cell in sample):
+                continue
+            if (as_text(sample) != "").any() or (as_text(column) != "").any():
+                samples[heading] = as_text(sample).str.strip()
+        shown = [
+            heading
+            for heading, sample in samples.items()
+            if (len(samples) <= _MANY or _MATERIAL.search(_words(heading)))
+            and not _tells(heading, sample, scores)
+        ]
+        return shown, [heading for heading in samples if heading not in shown]
 
     def by_cell(self, headings: Sequence[str]) -> pa.Table:
         """One row for each cell, in order. A cell of several rows gets each of their texts."""
@@ -115,30 +128,36 @@ def _stack(columns: dict[str, "pd.Series[Any]"], arms: Names, arm_of_row: Names)
             columns[word] = pd.concat(pieces).sort_index().astype(TEXT)
 
 
+def _words(heading: str) -> str:
+    return re.sub(r"[\W\d_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)).lower().strip()
+
+
 def _tells(heading: str, texts: "pd.Series[str]", judges: pd.DataFrame) -> bool:
     """Whether a column looks like a score or an opinion, by its heading or by its cells."""
-    words = re.sub(r"[\W\d_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)).lower().strip()
-    if not heading or _JUDGES.search(words):
+    words, texts = _words(heading), texts[texts != ""].str.lower()
+    if not heading or _OPINIONS.search(words) or texts.str.contains(_NESTED).any():
         return True
-    if _MATERIAL.search(words):
-        return False
-    texts = texts[texts != ""].str.lower()
-    if _OPINIONS.search(words) or texts.str.fullmatch(rf"{_NUMBER}%?|true|false|yes|no|na").all():
+    are_scores = texts.str.fullmatch(_SCORES).all()
+    if _MATERIAL.search(words):  # An answer may be a number.
+        return bool(are_scores) and any(_explains(texts, own, 0.9) for _, own in judges.items())
+    if are_scores:
         return True
     marks = [rf"({_NUMBER})", rf"({_NUMBER})\D*$", r"^\W*(\w+)", r"(\w+)\W*$"]
     ends = texts.str[:200] + " " + texts.str[-200:]
     parts = [ends.str.extract(mark, expand=False) for mark in marks]
-    return any(_explains(part, scores) for part in parts for _, scores in judges.items())
+    return any(_explains(part, scores, 0.5) for part in parts for _, scores in judges.items())
 
 
-def _explains(part: "pd.Series[str]", scores: "pd.Series[float]") -> bool:
-    """Whether a piece of the text accounts for most of the variance of a judge's scores."""
+def _explains(part: "pd.Series[str]", scores: "pd.Series[float]", share: float) -> bool:
+    """Whether a piece of the text accounts for this share of the variance of a judge's scores."""
     both = pd.DataFrame({"part": part, "score": scores}).dropna()
     if len(both) < max(len(part) / 2, 10) or min(both.nunique()) < 2:
         return False
     numbers = pd.to_numeric(both["part"].str.replace(",", "."), errors="coerce").astype(float)
     ranks = both["score"].rank()
-    if numbers.notna().all() and numbers.nunique() > 1 and abs(numbers.rank().corr(ranks)) > 0.8:
+    if numbers.notna().all() and numbers.nunique() > 1 and numbers.rank().corr(ranks) ** 2 > share:
         return True
     within = (ranks - ranks.groupby(both["part"]).transform("mean")).var()
-    return bool(both["part"].nunique() <= min(12, len(both) / 5) and within < ranks.var() / 2)
+    return bool(
+        both["part"].nunique() <= min(12, len(both) / 5) and within < ranks.var() * (1 - share)
+    )

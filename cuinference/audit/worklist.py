@@ -106,7 +106,7 @@ def _workbook(rows: Sequence[Sequence[str]]) -> bytes:
             cell.alignment = wrapped
             if text:
                 cell.data_type, cell.quotePrefix = "s", True  # Text, even when it is edited.
-        page.cell(1, place).font = Font(bold=True)
+        page.cell(1, place).font = Font("Calibri", bold=True)
         page.column_dimensions[cell.column_letter].width = min(max(8, *map(len, column)) + 2, 60)
     content = io.BytesIO()
     book.save(content)

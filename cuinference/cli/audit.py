@@ -9,14 +9,20 @@ from typer import Argument, Option
 
 from cuinference.cli.options import AsJson, Confidence, EngineOptions, SeedOption, count
 from cuinference.cli.output import show, write_summaries
-from cuinference.cli.table_options import LowerIsBetter, OnTableOptions, TableArgument, TableOptions
+from cuinference.cli.table_options import (
+    Decimal,
+    Encoding,
+    LowerIsBetter,
+    SheetName,
+    TableArgument,
+    TableOptions,
+)
 from cuinference.display import Code
-from cuinference.errors import InputError
 
 if TYPE_CHECKING:
     from cuinference.audit.steps import Desk
 
-HELP = "The fewest labels to a guaranteed decision about the items in a table."
+HELP = "Spend few labels on a guaranteed decision about the items in a table."
 _STATUS = {"pass": 0, "fail": 1, "undecided": 3}
 _STATE = Path("audit.json")
 
@@ -82,6 +88,23 @@ class AuditTableOptions(TableOptions):
     ] = False
 
 
+def _column(meaning: str, metavar: str = "COLUMN") -> Any:
+    return Option(metavar=metavar, help=meaning, rich_help_panel="Table")
+
+
+@dataclass(frozen=True)
+class WorklistOptions:
+    ground: Annotated[str | None, _column("The labels. Default: ground.")] = None
+    arm: Annotated[list[str] | None, _column("For rows with no key. Default: arm.")] = None
+    item: Annotated[list[str] | None, _column("For rows with no key. Default: item.")] = None
+    word: Annotated[list[str] | None, _column("Such as good=1. Repeatable.", "WORD=SCORE")] = None
+    records: Annotated[str | None, _column("The rows in a JSON object.", "PATH")] = None
+    sheet: SheetName = None
+    encoding: Encoding = None
+    decimal: Decimal = None
+    dash: Annotated[str | None, _column("What a dash stands for.", "gap|zero")] = None
+
+
 def start(
     table: TableArgument,
     *,
@@ -135,12 +158,11 @@ def add(
     table: Moved = None,
     as_json: AsJson = False,
     *,
-    options: OnTableOptions,
+    options: WorklistOptions,
 ) -> None:
     """Take the labels of a worklist. If any is refused, none is added."""
-    if options.value_range or options.labels or options.coarse:
-        raise InputError("--range, --labels and --coarse belong to `audit start`. Leave them out.")
-    added = _desk(state, table).add(worklists, options.keywords(), correct=correct)
+    reading = TableOptions(**vars(options)).keywords()
+    added = _desk(state, table).add(worklists, reading, correct=correct)
     show("audit-add", added, as_json=as_json)
 
 

@@ -65,6 +65,8 @@ def _measure(items: int) -> list[list[Cell]]:
         figures[f"next --size {LATER}"], figures[f"add, of {LATER:,}"] = turn(LATER)
         figures["next, after those"], figures["add, after those"] = turn(20)
         figures["status"] = run("status")
+        next(folder.glob(".*cache")).unlink()
+        figures["status, with the cache deleted"] = run("status")
         size = (folder / "table.csv").stat().st_size // 10**6
     return [[items, size, step, round(cpu, 1), peak] for step, (cpu, peak) in figures.items()]
 

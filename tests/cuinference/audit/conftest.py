@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cuinference.audit import cache
+
 IDS = [
     "007",
     "7",
@@ -66,4 +68,10 @@ class Bench:
 @pytest.fixture
 def bench(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cache, "WORTH_CACHING", 0)  # It is quicker.
     return Bench(cli)
+
+
+@pytest.fixture
+def uncached(bench, monkeypatch):
+    monkeypatch.setattr(cache, "WORTH_CACHING", 10**9)

@@ -15,57 +15,25 @@ from cuinference import Audit, InputError
 from cuinference.audit import cache, state
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-# Forks one `add` for each line of the writing of the state, and kills it there.
-KILLER = """
-import os, shutil, signal, sys
-from cuinference import storage
-from cuinference.audit.steps import Audit, Desk, Path
-
-def stop(frame, event, argument):
-    global left
-    if frame.f_code is not storage._replace.__code__:
-        return None
-    if (left := left - 1) < 0:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return stop
-
-Audit.open("audit.json").result()  # So that each child need not load the code.
-for moment in range(50):
-    shutil.copytree("start", folder := f"killed-{moment}")
-    if not (child := os.fork()):
-        os.chdir(folder)
-        left = moment
-        sys.settrace(stop)
-        Desk(Path("audit.json")).add(["back.csv"], {}, correct=False)
-        os._exit(0)
-    if os.waitpid(child, 0)[1] != signal.SIGKILL:
-        break
-"""
-# Forks four writers, each of which dawdles between reading the state and writing it.
-RIVALS = """
-import os, sys, time
-from cuinference.audit.steps import Audit, Desk, Path
-
-tell = Audit.tell
-Audit.tell = lambda *given, **named: time.sleep(0.1) or tell(*given, **named)
-for part in range(4):
-    if not os.fork():
-        Desk(Path("audit.json")).add([f"part-{part}.csv"], {}, correct=False)
-        os._exit(0)
-sys.exit(any([os.wait()[1] for _ in range(4)]))
-"""
-posix = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX")
+STORED = {"labels": 39, "pending": 50, "unlabellable": 1, "corrected": 1, "given": 3}
+BOUNDS = [2.911, 4.725, 1.8, 1.625, 4.094, 2.8, 1.325, 4.225, 3.4]  # As when it was written.
+pytestmark = pytest.mark.usefixtures("uncached")
 
 
-@posix
-def test_killed_at_any_line_of_saving_it_resumes_to_the_same_digits(bench, tmp_path):
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX")
+def test_writers_that_are_killed_or_write_at_once_lose_nothing(bench, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "WORTH_CACHING", 0)
     bench.start()
-    bench.filled().to_csv("back.csv", index=False)
+    rows = bench.filled()
+    for part in range(3):
+        rows[part::3].to_csv(f"part-{part}.csv", index=False)
+    rows.to_csv("back.csv", index=False)
     shutil.copytree(tmp_path, tmp_path / "start", ignore=shutil.ignore_patterns("start"))
     before = bench.state
     bench("add", "back.csv")
     after = bench.state
-    subprocess.run([sys.executable, "-c", KILLER], check=True, capture_output=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("writers.py")], check=True)
+    assert Path("rivals/audit.json").read_bytes() == after
     found, drafts = set(), 0
     for folder in tmp_path.glob("killed-*"):
         os.chdir(folder)
@@ -78,14 +46,15 @@ def test_killed_at_any_line_of_saving_it_resumes_to_the_same_digits(bench, tmp_p
     assert drafts
 
 
-@posix
-def test_writers_at_once_lose_no_label(bench):
-    bench.start()
-    rows = bench.filled()
-    for part in range(4):
-        rows[part::4].to_csv(f"part-{part}.csv", index=False)
-    subprocess.run([sys.executable, "-c", RIVALS], check=True, capture_output=True)
-    assert bench("status", "--json", status=3).json["labels"] == 20
+def test_the_first_format_opens_and_takes_its_worklist(bench):
+    for path in FIXTURES.glob("audit-*v1*"):
+        shutil.copy(path, path.name)
+    Path("audit-v1.json").rename("audit.json")
+    found = bench("status", "--json", status=3).json
+    assert {key: found[key] for key in STORED} == STORED
+    bounds = [arm[key] for arm in found["arms"] for key in ("low", "high", "behind_at_most")]
+    assert bounds == pytest.approx(BOUNDS, abs=1e-3)
+    assert bench("add", "audit-worklist-v1.csv", "--json").json["verdict"] == "pass"
 
 
 def test_python_and_the_terminal_share_a_state_and_neither_undoes_the_other(bench):

@@ -105,16 +105,20 @@ def test_whatever_gives_a_judge_away_is_left_out():
         judge_output="It is so.",
         rationale="It is so.",
         bleu=0.5,
+        prediction=scores / 5,
+        critique_text="It is so.",
+        trace=[[{"score": 1}]] * 200,
+        picture=b"\x89PNG",
         tier=np.where(scores > 3, "good", "bad"),
         extra=[f"Line {n} reads well. [[{score}]]" for n, score in enumerate(scores)],
     )
     found = read_benchmark(table)
     assert list(texts(found)) == ["topic", "answer", "request"]
-    assert found.hidden == ("judge_output", "rationale", "bleu", "tier", "extra")
+    assert found.hidden == tuple(table.columns[5:].drop("picture"))
     assert list(texts(read_benchmark(table, show=["bleu"]))) == ["bleu"]
 
 
-BASE = frame(coarse=np.arange(6) / 7, ground=[1, *[None] * 5], prompt=[f"a\n{c}" for c in "uvwuvw"])
+BASE = frame(coarse=np.arange(6) / 7, ground=[1, *[None] * 5], prompt=[f"é\n{c}" for c in "uvwuvw"])
 
 
 def change(table):
@@ -125,7 +129,9 @@ def change(table):
 def test_a_table_that_is_saved_again_is_the_same(tmp_path):
     BASE.to_excel(tmp_path / "t.xlsx", index=False)
     BASE[::-1].to_csv(tmp_path / "t.csv", sep=";", decimal=",", float_format="%.15g", index=False)
-    BASE.assign(prompt=BASE["prompt"].str.replace("\n", "\r\n")).to_parquet(tmp_path / "t.parquet")
+    BASE.assign(prompt=BASE["prompt"].str.replace("é\n", "e\u0301\r\n")).to_parquet(
+        tmp_path / "t.parquet"
+    )
     assert [change(path) for path in tmp_path.iterdir()] == [None] * 3
 
 
@@ -134,7 +140,7 @@ def test_a_table_that_is_saved_again_is_the_same(tmp_path):
     [
         (BASE.replace({"coarse": {0.0: 1e-3}}), "scores in 'coarse' of arm 'b', on item 'z'"),
         (BASE.fillna({"ground": {4: 0}}), "the labels of arm 'a', on item 'y'"),
-        (BASE.replace("a\nw", "b"), "text in 'prompt' of arm 'b', on item 'x'"),
+        (BASE.replace("é\nw", "b"), "text in 'prompt' of arm 'b', on item 'x'"),
         (BASE.replace({"arm": {"b": "c"}}), "it lacks arm 'b' and it has gained arm 'c'"),
         (BASE[BASE["item"] != "y"], "it had 3 items, and has 2"),
         (BASE.replace({"item": {"y": "y2"}}), "at or before 'y2'"),
