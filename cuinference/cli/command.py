@@ -1,6 +1,7 @@
 """What holds for every command, beyond what Typer does."""
 
 import copy
+import re
 from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
@@ -15,6 +16,11 @@ class Group(TyperGroup):
 
 
 class Command(TyperCommand):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        # Typer would keep a docstring's line breaks, whatever the width of the terminal.
+        self.help = self.help and re.sub(r"(?<=\S)\n(?=\S)", " ", self.help)
+
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_plain_types(super().get_params(ctx))
 

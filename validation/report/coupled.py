@@ -20,7 +20,7 @@ from validation.coupled.run import CoupledRun, run_coupled
 from validation.documents.model import Block, Bullets, Paragraph, Plot, Section
 from validation.options import RunOptions
 from validation.picture import regret_picture
-from validation.report.findings import coverage_finding, regret_answer, regret_findings
+from validation.report.findings import coverage_finding, has_judge, regret_answer, regret_findings
 from validation.report.intervals import IntervalTrial, try_intervals
 
 
@@ -70,7 +70,7 @@ class CoupledReport(Result):
 
     def _terms(self) -> dict[str, Text]:
         sees = "a ground (trusted) score"
-        if self.instance.has_coarse_scores:
+        if has_judge(self.instance):
             sees = f"a coarse (cheap) score, and on a share of its pulls {sees} too"
         return {
             "bandit": f"an algorithm that pulls one arm, or option, each round. It sees {sees}.",
@@ -128,11 +128,11 @@ class CoupledReport(Result):
             high=instance.value_range[1],
             ratio=instance.sd_ratio_bound,
         )
-        lacking = "An arm shown with no coarse mean has no coarse scores, and a constant stands in."
+        lacking = "Where an arm has no coarse scores, a constant stands in for them."
         return [
             *map(Paragraph, self._mirroring()),
             Paragraph(text),
-            *([] if instance.has_coarse_scores else [Paragraph(lacking)]),
+            *([] if has_judge(instance) else [Paragraph(lacking)]),
             Summary(f"The arms of {instance.name}", columns, rows, instance.notes),
         ]
 

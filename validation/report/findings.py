@@ -13,6 +13,12 @@ from validation.coupled.gate import Gate
 from validation.coupled.regret import AlgorithmRegret, RegretStudy
 
 
+def has_judge(instance: CoupledInstance) -> bool:
+    """A table with no coarse scores is replayed with a constant in their place."""
+    seen = {(arm.moments.coarse_mean, arm.moments.coarse_variance) for arm in instance.arms}
+    return instance.has_coarse_scores and (len(seen) > 1 or any(spread for _, spread in seen))
+
+
 def regret_answer(instance: CoupledInstance, study: RegretStudy) -> str:
     """Who lost least. The judge alone wins or loses by luck, so it counts only if it ran alone."""
     best, *_ = _ranked(study) or study.results
@@ -39,9 +45,9 @@ def regret_findings(instance: CoupledInstance, study: RegretStudy) -> Iterator[s
         if abs(mean) <= 2 * error:
             change = f"made no clear difference to regret ({plain_text(Measured(mean, error))})"
         pair = f"{difference.algorithm} against {difference.baseline}"
-        if instance.has_coarse_scores:
+        if has_judge(instance):
             yield f"Using the coarse scores {change}: {pair}, on the same draws."
-    if judge_only:
+    if judge_only and has_judge(instance):
         favourite = max(instance.arms, key=lambda arm: arm.moments.coarse_mean)
         gap = instance.gaps[instance.arms.index(favourite)]
         outlook = (

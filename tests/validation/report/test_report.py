@@ -145,6 +145,12 @@ def test_files_that_are_arms_lose_their_folders(cli, tmp_path):
     assert str(tmp_path) not in outcome.out + (tmp_path / "out" / "index.html").read_text("utf-8")
 
 
+def test_a_table_with_no_judge_says_nothing_of_one():
+    table = read_table(scores(chances=(1, 1)).drop(columns="coarse"))
+    report = make_report(table, algorithms=["ucb-v", "ucb-v-coarse"], **QUICK)
+    assert "judge" not in " ".join([str(report), *report.coupled.findings()])
+
+
 def test_an_arm_with_no_label_is_only_left_out_of_the_replay(report_on):
     frame = pd.concat([scores(), scores().query("arm == 'low'").assign(arm="new", ground=np.nan)])
     _, page, results = report_on(frame, "--algorithm", "ucb-v")
