@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from cuinference.coupled import registry as coupled
 from cuinference.kinds import Floats
-from cuinference.multifidelity import algorithms as multifidelity
 from cuinference.plotting import COLOURS, GREY, SPARE_COLOURS, label
 from theory.bound import Bound
 
@@ -21,8 +19,9 @@ def draw_curves(
     values: Sequence[float],
     curves: Mapping[str, Sequence[float | None]],
     bounds: Mapping[str, Bound[Any]],
+    algorithms: Mapping[str, Any],
 ) -> None:
-    """A line for each curve, in the style of its bound. Values that have no bound are crossed."""
+    """A line for each curve, in its algorithm's colour. Values that have no bound are crossed."""
     order = np.argsort(values)
     xs = np.array(values, dtype=float)[order]
     heights = np.array(list(curves.values()), dtype=float).reshape(-1, len(xs))[:, order]
@@ -30,7 +29,7 @@ def draw_curves(
     for name, ys in zip(curves, heights, strict=True):
         bound = bounds[name]
         style: dict[str, Any] = (
-            {"color": next(colours), "ls": "--"} if bound.is_users else _style(bound)
+            {"color": next(colours), "ls": "--"} if bound.is_users else _style(bound, algorithms)
         )
         axes.plot(xs, ys, marker="o" * (len(xs) <= _MOST_MARKS), ms=3, label=label(name), **style)
     if len(failed := xs[np.isnan(heights).all(axis=0)]):
@@ -43,10 +42,9 @@ def draw_curves(
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
-def _style(bound: Bound[Any]) -> dict[str, Any]:
+def _style(bound: Bound[Any], algorithms: Mapping[str, Any]) -> dict[str, Any]:
     if not bound.covers:
         return {"color": GREY, "ls": "-." if bound.kind == "lower" else ":"}
-    algorithms: dict[str, Any] = coupled.ALGORITHMS | multifidelity.ALGORITHMS
     place = algorithms[bound.covers[0]].colour
     return {"color": GREY if place is None else COLOURS[place % len(COLOURS)]}
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from cuinference.arguments import finite
+from cuinference.coupled import registry as coupled
 from cuinference.coupled.feedback import exact_fraction
 from cuinference.display import Brief, Cell, Code, Result, Summary, Text, listed, number, plain_text
 from cuinference.errors import InputError
 from cuinference.instances.loading import Instance
+from cuinference.multifidelity import algorithms as multifidelity
 from cuinference.ranges import parse_grid
 from cuinference.storage import to_plain
 from theory.bound import Bound, NotApplicableError, Problem, evaluate, shared_notes
@@ -125,12 +127,14 @@ class Sweep(Result):
 
     def plot(self) -> "Figure":
         from cuinference.plotting import styled_figure
-        from theory.bounds.plots import draw_curves
+        from theory.curves import draw_curves
 
         with styled_figure((6.6, 2.9)) as figure:
             axes = figure.subplots()
             kinds = {name: family[0] for name, family in families(self.definitions).items()}
-            draw_curves(axes, [point.value for point in self.sweep], self.curves(), kinds)
+            values = [point.value for point in self.sweep]
+            algorithms: dict[str, Any] = coupled.ALGORITHMS | multifidelity.ALGORITHMS
+            draw_curves(axes, values, self.curves(), kinds, algorithms)
             axes.set(xlabel=self.parameter, ylabel=self.problem.measure)
             figure.suptitle(self.title, fontsize=10)
         return figure

@@ -16,10 +16,10 @@ from theory.coupled.bounds import CoupledBounds, coupled_bounds
 from theory.proof.claim import COUPLED, Paper
 from validation.coupled import plots
 from validation.coupled.gate import Gate
+from validation.coupled.picture import regret_picture
 from validation.coupled.run import CoupledRun, run_coupled
 from validation.documents.model import Block, Bullets, Paragraph, Plot, Section
 from validation.options import RunOptions
-from validation.picture import regret_picture
 from validation.report.findings import coverage_finding, has_judge, regret_answer, regret_findings
 from validation.report.intervals import IntervalTrial, try_intervals
 

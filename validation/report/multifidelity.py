@@ -14,10 +14,10 @@ from theory.proof.claim import MULTI_FIDELITY, Paper
 from validation.documents.model import Block, Formula, Paragraph, Plot, Section
 from validation.multifidelity import plots
 from validation.multifidelity.gate import gate_summary
+from validation.multifidelity.picture import cost_picture
 from validation.multifidelity.study import CostStudy, run_study
 from validation.multifidelity.tightness import Tightness, tightness_study
 from validation.options import RunOptions
-from validation.picture import cost_picture
 
 _TERMS = {
     "search": "an algorithm that pays to measure arms, or options, until it can name the best.",
