@@ -128,6 +128,8 @@ class Added(Step):
         rest = listed(f"{counted(count, 'row')} {what}" for what, count in counts.items() if count)
         added = f"Added {counted(self.added, 'label') if self.added else 'nothing'} from {names}."
         added += f" Found {rest}." * bool(rest)
+        if any(file.annotated and file.labels.empty for file in self.files):
+            added += " If the labels are in a column of their own, name it with --ground."
         verdict, progress = self.result.brief().answer[:2]
         first = [verdict, added, progress] if self.result.done else [added, verdict, progress]
         return Brief([*first, *(n for file in self.files for n in file.notes)], self._onward())

@@ -4,10 +4,12 @@ import hashlib
 import itertools
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from cuinference.arguments import whole
 from cuinference.audit.audit import Audit
@@ -52,12 +54,13 @@ class Desk:
             whole("--size", size)
         with self._locked():
             audit, file = self._open(**({"show": list(show)} if show else {}))
-            before = 0 if new else len(audit.pending())
+            waiting = audit.pending()
+            before = 0 if new else len(waiting)
             asked = audit.ask(max(BATCH, before) if size is None else size, repeat=not new)
             if asked.empty:
                 file.save(self.state, audit.benchmark, audit.to_state())
                 return Asked(self.state, audit.result())
-            out, cells = self._place(out, audit, file, new=new), audit.benchmark.numbers(asked)
+            out, cells = self._place(out, audit, file, waiting, new), audit.benchmark.numbers(asked)
             content = worklist(out, audit.benchmark, cells, file.worklists.salt)
             if _digest(content) not in file.worklists.blank:
                 file.worklists.blank.append(_digest(content))
@@ -101,29 +104,33 @@ class Desk:
         benchmark, state = (file := StateFile()).open(self.state, self.table, **options)
         return Audit.from_state(benchmark, state), file
 
-    def _place(self, out: Path | None, audit: Audit, file: StateFile, *, new: bool) -> Path:
+    def _place(
+        self, out: Path | None, audit: Audit, file: StateFile, waiting: pd.DataFrame, new: bool
+    ) -> Path:
         """Where the worklist goes. No file is replaced that holds anything of a person's."""
         stem = self.state.with_name(f"{self.state.stem}-worklist")
         names = (Path(f"{stem}-{number}.csv") for number in itertools.count(1))
-        last = out or [next(names), *itertools.takewhile(os.path.lexists, names)][-1]
+        taken = [] if out else list(itertools.takewhile(os.path.lexists, names))
+        free = Path(f"{stem}-{len(taken) + 1}.csv")
+        last = out or (taken[-1] if taken else free)
         if not os.path.lexists(last):
             return last
-        untouched = last.is_file() and _digest(read_bytes(last)) in file.worklists.blank
-        if untouched and not new:
-            return last
-        found = None if new or not last.is_file() else _readable(last, audit, file)
-        if found is not None and _has_news(found, audit):
+        found = None
+        if last.is_file() and not new:
+            if _digest(read_bytes(last)) in file.worklists.blank:
+                return last
+            with suppress(InputError):
+                found = _read(last, audit, file, {})
+        if found and len(found.labels.merge(waiting.astype(object))):
             raise InputError(
                 f"{last} has labels that the audit lacks. Take them with `audit add`, or give "
                 "another --out."
             )
-        if out is None:
-            return Path(f"{stem}-{int(last.stem.rpartition('-')[2]) + 1}.csv")
-        if found is None or found.blank or found.annotated or found.labels.empty:
+        if out and not (found and _is_spent(found, audit)):
             raise InputError(
                 f"{out} exists, and may hold somebody's work. Move it, or give another --out."
             )
-        return out
+        return out or free
 
 
 def _refuse_pipe(source: Any) -> None:
@@ -141,19 +148,13 @@ def _read(source: Any, audit: Audit, file: StateFile, options: Mapping[str, Any]
     return read_returned(source, audit.benchmark, value_range, file.worklists.salt, options)
 
 
-def _readable(path: Path, audit: Audit, file: StateFile) -> Returned | None:
-    try:
-        return _read(path, audit, file, {})
-    except InputError:
-        return None
-
-
-def _has_news(found: Returned, audit: Audit) -> bool:
-    """If it has, the audit is changed, and must not be saved."""
-    try:
-        return audit.tell(found.labels) > 0
-    except InputError:
-        return True
+def _is_spent(found: Returned, audit: Audit) -> bool:
+    """Whether the audit has all that the file holds. If not, it may be changed: do not save it."""
+    with suppress(InputError):
+        return not (
+            found.blank or found.annotated or found.labels.empty or audit.tell(found.labels)
+        )
+    return False
 
 
 def _digest(content: bytes) -> str:

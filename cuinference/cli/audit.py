@@ -1,6 +1,6 @@
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -216,18 +216,20 @@ def replay(
     if as_json:
         show("audit-replay", result, as_json=True)
         return
-    words = ["cuinference", "audit", "start", "TABLE", *_spelled(question, options)]
+    words = ["cuinference", "audit", "start", "TABLE", *_spelled(question), *_spelled(options)]
     brief = result.brief()
     onward: list[str | Code] = ["To audit a table that lacks its labels:", Code(shlex.join(words))]
     write_summaries(replace(brief, next_steps=[*brief.next_steps, *onward]), result.summaries())
 
 
-def _spelled(question: QuestionOptions, options: TableOptions) -> list[str]:
-    words = []
-    for name, value in vars(question).items():
-        if value != getattr(QuestionOptions, name):
-            words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
-    return words + ([*("--range", *map("{:g}".format, r))] if (r := options.value_range) else [])
+def _spelled(group: object) -> Iterator[str]:
+    """The options that were given, but for those that say where the labels are."""
+    for name, value in vars(group).items():
+        if value in (getattr(type(group), name), []) or name in ("more", "ground", "labels"):
+            continue
+        for one in value if isinstance(value, list) else [value]:
+            yield f"--{name.removeprefix('value_').replace('_', '-')}"
+            yield from map(str, one if isinstance(one, tuple) else [one] * (one is not True))
 
 
 def _desk(state: Path, table: list[str] | None) -> "Desk":

@@ -107,7 +107,8 @@ def _draw_shortfalls(result: AuditResult, figure: Figure) -> None:
         lines = axes.plot(labels, behind[:, rest], color="#cccccc", linewidth=0.8, zorder=1)
         lines[0].set_label(counted(len(rest), "other arm"))
     axes.axhline(question.tolerance, color=GREY, linestyle="--", label="tolerance")
-    axes.set(xlabel="labels", ylabel="behind by at most")
+    floor = min(question.tolerance, behind[:, arms].min()) - question.width / 25
+    axes.set(xlabel="labels", ylabel="behind by at most", ylim=(floor, None))
     figure.legend(loc="outside right upper")
 
 

@@ -61,14 +61,15 @@ def test_the_page_shows_names_as_text_and_replaces_only_itself(bench):
 
 
 def test_replay_reports_cost_and_errors(bench):
-    words = ["replay", "table.csv", "--tolerance", 0.05, "--runs", 3]
+    words = ["replay", "table.csv", "--tolerance", 0.05, "--runs", 3, "--coarse", "coarse"]
     assert "needs every label" in bench(*words, status=2).err
     bench.table.assign(ground=bench.table["response"].map(bench.truth)).to_csv("table.csv")
     found = bench(*words, "--json").json
     assert (found["runs"], found["wrong"]) == (3, 0)
     assert found["mean_labels"] == pytest.approx(pd.Series(found["labels"]).mean())
     assert found["standard_error"] == pytest.approx(pd.Series(found["labels"]).sem())
-    assert bench(*words).out.endswith("cuinference audit start TABLE --tolerance 0.05\n")
+    onward = "audit start TABLE --tolerance 0.05 --range 0.0 1.0 --coarse coarse\n"
+    assert bench(*words, "--range", 0, 1).out.endswith(onward)
 
 
 def test_logs_are_audited_without_their_scores(bench):

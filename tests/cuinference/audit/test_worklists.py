@@ -161,4 +161,6 @@ def test_worklists_are_numbered_and_one_with_labels_must_be_added_first(bench):
     bench.filled().to_csv("audit-worklist-1.csv", index=False)
     assert "has labels that the audit lacks" in bench("next", status=2).err
     bench("add", "audit-worklist-1.csv")
+    corrected = bench.read("audit-worklist-1.csv")[:1].replace({"ground": {"0": "1", "1": "0"}})
+    bench.add(corrected, "--correct")
     assert bench("next").out.endswith("cuinference audit add audit-worklist-2.csv\n")
