@@ -112,7 +112,8 @@ def test_the_command_line_types_its_warnings(cli, tmp_path):
 def test_warnings_lead_a_reports_findings_and_no_level_is_stated(arms):
     scores = cuinference.read_table(table(*map(selected, range(arms))))
     findings = decision_report(scores).findings()
-    assert findings[0].startswith("Warning: The labels do not look drawn at random")
+    assert findings[0].startswith("No decision can be drawn")
+    assert findings[1].startswith("Warning: The labels do not look drawn at random")
     assert any(finding.startswith("No guarantee") for finding in findings)
     assert not any("confidence" in finding for finding in findings)
 
@@ -133,7 +134,7 @@ def test_a_guarantee_says_when_it_rests_on_a_guessed_range():
         assert (guessed.to_dict()["range_assumed"], declared.range_assumed) == (True, False)
         assert "if no score can lie outside 0 to 1" in guessed.summary().title
         assert "outside" not in declared.summary().title
-    assert "outside 0 to 1" in decision_report(cuinference.read_table(arms)).findings()[0]
+    assert "outside 0 to 1" in decision_report(cuinference.read_table(arms)).findings()[-1]
 
 
 @pytest.mark.filterwarnings("error")

@@ -35,6 +35,7 @@ def answer(decision: Decision) -> list[str]:
         first, *rest = map(plain_text, replace(decision, warnings=()).brief().answer)
     else:
         first, *rest = _choice(decision) if isinstance(decision, Comparison) else _level(decision)
+    rest += ["All this assumes that no score can lie outside 0 to 1."] * decision.range_assumed
     return [first, *warnings, *filter(None, [" ".join(rest)])]
 
 
@@ -59,7 +60,7 @@ def _choice(comparison: Comparison) -> Iterator[str]:
             f"{sure}, its average score is within {loss} of the best."
         )
     way = "lower" if comparison.lower_is_better else "higher"
-    yield f"Scores run from {low:g} to {high:g}, and {way} is better."
+    yield f"The scale is {low:g} to {high:g}, and {way} is better."
     out = [_quoted(arm.name) for arm in comparison.arms if arm.name not in best]
     if not out:
         yield "No option is ruled out."
@@ -81,7 +82,7 @@ def _level(intervals: ArmIntervals) -> Iterator[str]:
             f"The average score is about {number(arm.estimate, 3)}. {_sure(intervals)}, it is "
             f"{extent(arm.low, arm.high, 'two-sided')}."
         )
-    yield "Scores run from {:g} to {:g}.".format(*intervals.value_range)
+    yield "The scale is {:g} to {:g}.".format(*intervals.value_range)
 
 
 def _quoted(name: str) -> str:

@@ -67,7 +67,7 @@ def test_ties_need_an_epsilon_or_a_cap():
     assert "cost cap" in str(capped)
     report = make_report(TIED, epsilon=0.5, runs=10).multi_fidelity
     assert (report.tightness, report.failures) == (None, ())
-    assert "within 0.5 of the best" in report.findings()[0]
+    assert "within 0.5 of the best" in report.brief().answer[0]
 
 
 def test_two_thousand_arms_pass_the_gate_and_leave_mf_grad_out():
