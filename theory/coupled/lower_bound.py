@@ -21,6 +21,8 @@ from cuinference.kinds import Floats, Integers
 _TINY = 1e-100  # Stands for 0 in a divisor. Its square is still a float.
 _EDGE = 1 - 1e-12
 _ROUNDING = 1e-14  # Of a sum of probabilities.
+# A rival's mean is nearer the top than is asked, by this share, so rounding leaves it no shorter.
+_OVERSHOOT = 3 * _ROUNDING
 _MOST_STEPS = 100
 
 
@@ -46,7 +48,7 @@ def regret_constant(instance: CoupledInstance) -> float | None:
 
 def least_pulls(instance: CoupledInstance) -> Floats | None:
     """Each arm's least expected pulls for each unit of log T, and 0 for a best arm."""
-    high, best = instance.value_range[1], float(instance.means.max())
+    high, best = instance.value_range[1], math.nextafter(instance.means.max(), math.inf)
     pulls = np.zeros(len(instance.arms))
     for index in np.flatnonzero(instance.gaps):
         arm = instance.arms[index]
@@ -64,19 +66,23 @@ def nearest_rival(arm: FiniteArm, mean: float, high: float) -> Rival:
 
     possible = arm.probabilities > 0
     outcomes, p = arm.outcomes[possible], arm.probabilities[possible]
-    shortfalls = (high - outcomes[:, 0]) / (high - mean)  # Their mean is 1 under the rival.
+    # Their mean is 1 under the rival.
+    shortfalls = (high - outcomes[:, 0]) / (high - mean) * (1 + _OVERSHOOT)
     _, groups = np.unique(outcomes[:, 1], return_inverse=True)
     coarse = np.bincount(groups, p).astype(float)
     problem = _Problem(p, shortfalls, groups, coarse, float(arm.ground_fraction))
 
     @cache
     def excess(tilt: float) -> float:
-        """It has the sign of the Lagrange dual's slope, and so changes sign once."""
-        return float(problem.reweighted(tilt) @ shortfalls - 1)
+        """The Lagrange dual's slope, which falls."""
+        q = problem.reweighted(tilt)
+        return float(q @ (shortfalls - 1) - problem.lack(q, tilt).sum())
 
     if excess(0.0) <= 0:  # The gap is lost in rounding.
         return Rival(outcomes, p, np.zeros_like(problem.coarse), 0.0)
-    tilt = _EDGE if excess(_EDGE) >= 0 else brentq(excess, 0, _EDGE, xtol=_TINY, rtol=1e-12)
+    tilt = _EDGE
+    if excess(tilt) < 0:  # A small ground fraction puts the root at a kink, many halvings from 1.
+        tilt = brentq(excess, 0, _EDGE, xtol=_TINY, rtol=1e-15, maxiter=1000)
     q, added = problem.completed(tilt)
     return Rival(outcomes, q, added, problem.divergence(q, added))
 
@@ -98,13 +104,17 @@ class _Problem:
     def reweighted(self, tilt: float) -> Floats:
         return self.fraction * self.p / (tilt * self.shortfalls + self._offsets(tilt)[self.groups])
 
+    def lack(self, q: Floats, tilt: float) -> Floats:
+        """How much of the top ground score each coarse score would gain at this tilt."""
+        wanted = (1 - self.fraction) * self.coarse / (1 - tilt)
+        return np.maximum(wanted - np.bincount(self.groups, q), 0)
+
     def completed(self, tilt: float) -> tuple[Floats, Floats]:
         """A law that reaches the mean, whatever error is left in the tilt."""
         q = self.reweighted(tilt)
         q /= max(1.0, q.sum(), q @ self.shortfalls)
         # What is left goes to the coarse scores that it helps most, in proportion to their lack.
-        wanted = (1 - self.fraction) * self.coarse / (1 - tilt)
-        lack = np.maximum(wanted - np.bincount(self.groups, q), 0)
+        lack = self.lack(q, tilt)
         shares = lack / lack.sum() if lack.any() else self.coarse
         left = 1 - q.sum()
         return q, shares * (left if left > _ROUNDING else 0.0)

@@ -30,6 +30,22 @@ def test_a_constant_arm_may_hide_a_rare_top_score():
     assert pulls == pytest.approx([0, 1 / (0.25 * math.log(3 / 2))])
 
 
+@pytest.mark.parametrize("fraction", [1, 0.1, 1e-9])
+@pytest.mark.parametrize(("gap", "high"), [(3e-15, 1), (1e-13, 1), (1e-6, 1e9), (1e-3, 1e9)])
+def test_rounding_can_only_weaken_the_bound(fraction, gap, high):
+    arms = [PlainArm("best", [0.5 + gap]), PlainArm("worse", [0.5], ground_fraction=fraction)]
+    share = (0.5 + gap - 0.5) / (high - 0.5)
+    least = -fraction * math.log1p(-share)
+    divergence = 1 / least_pulls(CoupledInstance(arms, (0, high)))[1]
+    assert least <= divergence <= least + fraction * 1e-13
+
+
+def test_a_small_gap_is_not_taken_for_one_that_needs_the_top_score():
+    arm = FiniteArm("a", [[0.1, 0], [0, 0]], [1e-4, 1 - 1e-4], ground_fraction=1)
+    expected = pytest.approx(bernoulli_kl(1e-4, 1e-4 + 1e-7), rel=1e-4, abs=0)
+    assert nearest_rival(arm, 1e-5 + 1e-8, 1).divergence == expected
+
+
 def test_no_law_beats_an_arm_that_always_has_the_top_score():
     arms = [PlainArm.bernoulli("best", 1), PlainArm.bernoulli("worse", 0.9)]
     assert regret_constant(CoupledInstance(arms, (0, 1))) == 0

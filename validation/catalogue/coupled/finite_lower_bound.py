@@ -150,11 +150,11 @@ FINITE_LOWER_BOUND = Claim(
     r"$$\liminf_{T \to \infty} \frac{\mathbb{E}[\mathrm{Regret}]}{\log T} \ge "
     r"\sum_{\Delta_i > 0} \frac{\Delta_i}{K_i}.$$",
     assumptions=[
-        "Each arm has finitely many outcomes, and pulls are labelled by rule (2). The best mean is "
-        "below the top of the value range; otherwise the bound is 0.",
-        "The policy's regret grows more slowly than every power of $T$ on every such instance with "
-        "these ground fractions, whose ground scores lie in the value range and whose coarse "
-        "scores are among this instance's. A policy that is told more, such as a bound on the "
+        "Each worse arm has finitely many outcomes, and pulls are labelled by rule (2). The best "
+        "mean is below the top of the value range; otherwise the bound is 0.",
+        "The policy's regret grows more slowly than every power of $T$ on this instance, and on "
+        "each that gives one worse arm another finite law, with ground scores in the value range "
+        "and coarse scores among that arm's. A policy that is told more, such as a bound on the "
         "ratio of standard deviations, need not be among these.",
     ],
     uses=["coupled-lemma-4.1"],
