@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cuinference.coupled.arms import Arm, PlainArm, sd_ratio
+from cuinference.coupled.arms import Arm, MomentsArm, PlainArm, sd_ratio
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.display import listed
 
@@ -51,6 +51,17 @@ def harmless_failures(instance: CoupledInstance) -> Iterator[str]:
                 f"Assumption 4.2 fails for arm {arm.name!r}, whose coarse score is constant. The "
                 "bounds stand: the proof uses it only to bound the best weight, which is 0 here."
             )
+
+
+def taken_on_trust(instance: CoupledInstance) -> Iterator[str]:
+    """What the bounds need, and the instance neither states nor rules out."""
+    known = {each.arm for each in failed_assumptions(instance) if each.assumption == "4.1"}
+    arms = [arm for arm in instance.arms if isinstance(arm, MomentsArm) and arm.name not in known]
+    if arms:
+        yield (
+            f"Only moments are given for {listed(repr(arm.name) for arm in arms)}. The bounds that "
+            "use coarse scores take them to stay in the value range, and can fail if they leave it."
+        )
 
 
 def _out_of_range(arm: Arm, low: float, high: float) -> str:

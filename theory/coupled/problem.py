@@ -16,7 +16,7 @@ from cuinference.intervals.estimators import optimal_variance
 from cuinference.intervals.moments import ArmMoments
 from cuinference.kinds import Floats
 from theory.bound import Problem, Quantities
-from theory.coupled.assumptions import harmless_failures
+from theory.coupled.assumptions import harmless_failures, taken_on_trust
 from theory.search import Ladder
 
 PAPER = "“Learning with Coupled Uncertainty”"
@@ -85,7 +85,8 @@ class CoupledProblem(Problem):
         return {"horizon": self.horizon, "delta": self.fixed_delta}
 
     def notes(self) -> tuple[str, ...]:
-        return *harmless_failures(self.instance), *self.instance.notes
+        instance = self.instance
+        return *harmless_failures(instance), *taken_on_trust(instance), *instance.notes
 
     def quantities(self) -> Quantities:
         by_arm = _by_arm(self.instance)

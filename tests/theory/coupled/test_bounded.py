@@ -13,6 +13,7 @@ from cuinference.coupled.examples import evouna_instance, xstest_instance
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.intervals.estimators import optimal_variance
 from theory.coupled.bounded import pull_caps, pulls_bounded, regret_bounded, shared_horizon
+from theory.coupled.bounds import coupled_bounds
 
 EVOUNA = evouna_instance()
 
@@ -65,6 +66,20 @@ def test_coarse_scores_out_of_range_get_no_credit(factor):
     constant, outside = (with_outcomes(EVOUNA, lambda s, k=k: s * [1, k]) for k in (0, factor))
     assert pull_caps(outside, 1e-5) == pytest.approx(pull_caps(constant, 1e-5))
     assert regret_bounded(outside, 1e6, 1e-6) > regret_bounded(EVOUNA, 1e6, 1e-6)
+
+
+def test_moments_alone_hide_scores_out_of_range_so_a_note_says_what_is_assumed():
+    best = PlainArm("best", [0.3])
+    judged = FiniteArm("worse", [[1, 1.5], [0, 0.5]], [1, 3])
+    summary = MomentsArm("worse", [0.25, 0.75], np.full((2, 2), 0.1875))
+    assert summary.moments == judged.moments
+    whole, bare = (
+        coupled_bounds(CoupledInstance([best, arm], (0, 1), 1)) for arm in (judged, summary)
+    )
+    assert bare.bounds["regret_bounded"] < whole.bounds["regret_bounded"]
+    [note] = set(bare.notes) - set(whole.notes)
+    assert "'worse'" in note
+    assert "stay in the value range" in note
 
 
 @pytest.mark.parametrize(

@@ -143,9 +143,8 @@ REGRET_BOUNDED = Claim(
     assumptions=[
         "Each pull's scores arrive before the next pull is chosen.",
         "Coarse scores are clipped to the range. An arm whose scores that changes is bounded by a "
-        "bet of weight 0.",
-        "That independent pulls make independent blocks, with the means and variances assumed "
-        "here, is argued in words. Rounding is not modelled.",
+        "bet of weight 0. One that is given by its moments alone must keep its coarse scores in "
+        "the range, if those moments allow that.",
     ],
     uses=["coupled-independence"],
     implemented_by=["theory.coupled.bounded.regret_bounded", "cuinference.coupled.bets.bet_on"],
@@ -157,7 +156,8 @@ REGRET_BOUNDED = Claim(
     },
     derivation=regret_of_bets,
     runs=plays,
-    missing="The step from independent pulls to blocks and their moments, and rounding.",
+    missing="The step from independent pulls to blocks and their moments, which is argued in "
+    "words, and rounding, which is not modelled.",
     checks=[derived, exact_blocks, constant_arms, noisy_arms],
     faults={
         "L halved in the theorem": {"height": f"{HEIGHT}/2"},
