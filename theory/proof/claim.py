@@ -153,8 +153,8 @@ class Claim(Entry):
 
     `derivation` returns a `Derivation`, whose theorem is then the claim, and `runs` yields records
     on which to test its premises. With none, `proof` lists steps that are checked one by one, and
-    `missing` says what a derivation would take. `checks` test the statement. All these functions
-    ask by name for `parts` (the statement's constants and formulas) and
+    `missing` says what a derivation would take, or what one leaves out. `checks` test the
+    statement. All these functions ask by name for `parts` (its constants and formulas) and
     for `rng`, `seed`, `effort` and `engine`. `faults` names wrong values of parts,
     which the checks must catch. `exhibits` yield slack, findings, results, tables and figures.
     """

@@ -89,8 +89,9 @@ class Dossiers:
         words = [f"{standing(claim).capitalize()}."]
         if claim.standing == "steps checked":
             words.append("No machine checked that they give the statement.")
-        if claim.missing and not claim.theorem:
-            words.append(f"Missing for a derivation: {closed(claim.missing)}")
+        if claim.missing:
+            lead = "Left out of the derivation" if claim.theorem else "Missing for a derivation"
+            words.append(f"{lead}: {closed(claim.missing)}")
         if claim.uses:
             words.append(f"It uses {listed(map(named, claim.uses), most=None)}.")
         beneath = (self.entries[name] for name in claim.rests_on)

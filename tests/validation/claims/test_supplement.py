@@ -72,6 +72,18 @@ def test_it_is_anonymous_until_authors_are_given():
     assert "Proofs Ann and Bo Findings" in words(result, title="Proofs", authors=["Ann", "Bo"])
 
 
+def test_it_says_what_a_derivation_would_take_or_leaves_out():
+    def square():
+        d = Derivation("x")
+        d.have("x^2 >= 0")
+        return d
+
+    derived = claim("b", proof=[], derivation=square, missing="Rounding.")
+    text = words(checked(claim(missing="A limit."), derived))
+    assert "Missing for a derivation: A limit." in text
+    assert "Left out of the derivation: Rounding." in text
+
+
 def test_it_names_the_copy_and_lists_each_reference_once():
     known = cited("Known.", "Markov's inequality", "A book.")
     text = words(checked(claim(proof=[known], reconstructed="Torn."), claim("b", proof=[known])))

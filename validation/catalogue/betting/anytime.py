@@ -148,8 +148,8 @@ ANYTIME = Claim(
     r"\frac{G_i + \theta_{a,i} \Delta_i + a}{m + a} \ge \frac{1}{\delta}.$$ The low ends satisfy "
     r"$P(\ell_t > \mu \text{ for some } t) \le \delta$.",
     assumptions=[*PREMISES, "Which rows are labelled depends at most on the intervals so far."],
-    missing="Supermartingales and Ville's inequality as axioms, and the convergence of Newton's "
-    "steps from one side.",
+    missing="Ville's inequality for bets that learn from the data, where the kernel's is for fixed "
+    "ones, and the convergence of Newton's steps from one side.",
     implemented_by=[
         "cuinference.intervals.betting.stream.observe",
         "cuinference.intervals.sequence.ConfidenceSequence",

@@ -68,7 +68,8 @@ FIXED = Claim(
     r"$P(\ell > \mu) \le \delta$. The high end is its mirror image.",
     assumptions=[*PREMISES, "The numbers of rows, their ids and their order ignore their scores."],
     uses=[FAIR_ROUND.id, MONOTONE.id],
-    missing="Supermartingales and Ville's inequality as axioms, and the two claims on a round.",
+    missing="Ville's inequality for bets that learn from the data, where the kernel's is for fixed "
+    "ones, and the two claims on a round.",
     implemented_by=[
         "cuinference.intervals.betting.fixed.fixed_ends",
         "cuinference.intervals.betting.rounds.low_end",
