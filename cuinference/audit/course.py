@@ -14,6 +14,9 @@ from cuinference.audit.strategy.plan import propose, wanted_cells
 from cuinference.kinds import Floats, Integers
 
 
+LEAST_ROUND = 12  # Labels.
+
+
 class Course:
     """A cell is one number, arm * items + item. Identical outputs go by their first arm."""
 
@@ -86,7 +89,7 @@ class Course:
             return True
         if not (wanted_cells(ledger, self.leader) & (ledger.drawn_in == UNDRAWN)).any():
             return False
-        proposal = propose(self.model, ledger, outlook, len(self.asked), request)
+        proposal = propose(self.model, ledger, outlook, len(self.asked), max(request, LEAST_ROUND))
         ledger.draw(proposal, self._keys())
         return True
 

@@ -2,6 +2,7 @@
 
 from theory.proof.claim import Entry
 from validation.catalogue import (
+    audit,
     betting,
     certificates,
     coupled,
@@ -24,6 +25,7 @@ MODULES = (
     decisions,
     gates,
     ground_fraction,
+    audit,
     tables,
     certificates,
 )

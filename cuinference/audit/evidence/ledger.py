@@ -15,7 +15,7 @@ GIVEN, UNDRAWN = -2, -1  # In place of the round that drew a cell.
 _ITEMS_AT_ONCE = 512
 
 
-class _Account(NamedTuple):
+class Account(NamedTuple):
     """One round, by pair."""
 
     winnings: Floats  # The sum over its items of log(1 + stake * weighted residual).
@@ -68,7 +68,7 @@ class Ledger:
         self.rounds: list[Round] = []
         self._given_lead = _differences(np.nansum(self.scores, axis=1))
         self._worst = -unshared(unknown, self.same).T
-        self._accounts: dict[int, _Account] = {}
+        self._accounts: dict[int, Account] = {}
         self._evidence: Evidence | None = None
 
     def draw(self, proposal: Proposal, keys: Floats) -> None:
@@ -103,7 +103,7 @@ class Ledger:
     def _weigh(self) -> Evidence:
         for index, drawn in enumerate(self.rounds):
             if index not in self._accounts:
-                self._accounts[index] = self._account(drawn)
+                self._accounts[index] = self.account(drawn)
         size = self.goal.arms + 1
         shape = (len(self.rounds), size, size)
         accounts = [self._accounts[index] for index in range(len(self.rounds))]
@@ -122,7 +122,7 @@ class Ledger:
         bets = Bets(winnings + stakes * expected, stakes, deposits)
         return Evidence(self.goal, bets, certain, np.logical_and.accumulate(complete > 0), spent)
 
-    def _account(self, drawn: Round) -> _Account:
+    def account(self, drawn: Round) -> Account:
         items, columns = np.unique(drawn.items, return_inverse=True)
         scores = self.scores[:, items]
         same = None if self.same is None else self.same[:, items]
@@ -141,7 +141,7 @@ class Ledger:
                 residuals[same[:, None, part] == same[:, part]] = 0
             winnings += np.log1p(drawn.stakes[..., None] * residuals).sum(axis=2)
         awaited = unshared(missing & ~self.lost[:, items], same)
-        return _Account(
+        return Account(
             winnings,
             _differences(least.sum(axis=1)) - unshared(missing, same).T,
             -unshared(chosen, same).T,

@@ -12,8 +12,8 @@ from cuinference.audit.strategy.model import Model
 from cuinference.audit.strategy.outlook import Ending, Outlook
 from cuinference.kinds import Booleans, Floats, Numbers
 
-CAUTION = 0.2  # The weight of a cell's worst case, beside its standard deviation.
-POWER = 2.0
+CAUTION = 0.45  # The weight of a cell's worst case, beside its standard deviation.
+POWER = 4.0
 SKEW = 1.0
 OVER, UNDER = 0, 1  # An arm's role in a pair: to be shown high, or to be shown low.
 _EFFORTS = np.geomspace(1e-4, 12, 56)
@@ -59,6 +59,8 @@ class Pool:
 
 def best_stake(gap: Numbers, variance: Numbers, worst: Numbers) -> Numbers:
     """Near gap / variance, which maximises growth, until the worst case holds it back."""
+    if POWER > 10:
+        return 1 / (np.maximum(variance / gap, SKEW * worst) + 1e-6)
     return ((variance / gap) ** POWER + (SKEW * worst) ** POWER + 1e-24) ** (-1 / POWER)
 
 

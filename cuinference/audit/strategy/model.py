@@ -8,10 +8,10 @@ from cuinference.audit.evidence.ledger import GIVEN, Ledger
 from cuinference.kinds import Booleans, Floats
 
 # Priors, each as a number of imaginary labels.
-ARM_PRIOR = 8.0  # That the judges are as fair to one arm as to another.
-SLOPE_PRIOR = 2.0  # That a judge is useless.
+ARM_PRIOR = 20.0  # That the judges are as fair to one arm as to another.
+SLOPE_PRIOR = 3.0  # That a judge is useless.
 PAIR_PRIOR = 30.0  # That a pair of arms is as alike as any other.
-VARIANCE_FLOOR = 0.03  # No cell is thought surer than this share of the mean variance.
+VARIANCE_FLOOR = 0.1  # No cell is thought surer than this share of the mean variance.
 _SAMPLE = 5000  # Given labels that are learned from, at most.
 
 

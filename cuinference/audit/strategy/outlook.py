@@ -10,8 +10,11 @@ from cuinference.kinds import Booleans, Floats
 
 FUTURES = 200  # Imagined values of the arms' totals.
 UNLIKELY = 0.03  # An ending with a smaller chance than this is not planned for.
-DOUBT = 1.0
-LEAST_NEED = 0.5
+DOUBT = 0.8
+LEAST_NEED = 2.0
+BOOST = 1.15
+ROUGH = 0.5
+AIM = 0.0
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,8 @@ def look_ahead(model: Model, ledger: Ledger) -> Outlook:
         endings = _endings_of_tests(goal.reference, gaps, evidence.unsettled)
     # One imagined future more, in which the pair barely holds, serves where no other has it.
     likely = ((gaps.clip(0) * matters).sum(axis=0) + doubts / 2) / (matters.sum(axis=0) + 1)
-    rough = np.maximum(gaps.mean(axis=0), doubts / 2)
-    likely = np.where(matters.any(axis=0), likely, rough)
+    rough = np.maximum(gaps.mean(axis=0), doubts * ROUGH)
+    likely = np.where(matters.any(axis=0), likely, rough) * BOOST
     return Outlook(endings, likely, _needs(wealth + claims, goal.error), claims)
 
 

@@ -9,10 +9,9 @@ from cuinference.audit.strategy.model import Model
 from cuinference.audit.strategy.outlook import Outlook
 from cuinference.kinds import Booleans, Floats
 
-LEAST_ROUND = 12  # Labels.
 ROUND_SHARE = 0.05  # Of the labels so far: large audits need few rounds.
-HASTE = 1.0  # The reserve is deposited at this rate for each unit of expected log growth.
-MOST_EFFORT = 3.0
+HASTE = 2.5  # The reserve is deposited at this rate for each unit of expected log growth.
+MOST_EFFORT = 1.5
 
 
 def wanted_cells(ledger: Ledger, leader: int) -> Booleans:
@@ -37,7 +36,7 @@ def propose(model: Model, ledger: Ledger, outlook: Outlook, asked: int, request:
         for first, own in zip(ledger.same, chances, strict=True):
             chances[first, items] = np.maximum(chances[first, items], own)
         chances = np.take_along_axis(chances, ledger.same, axis=0)
-    size = max(LEAST_ROUND, request, min(ROUND_SHARE * asked, labels / 2))
+    size = max(request, min(ROUND_SHARE * asked, labels / 2))
     chances = (chances * (size / chances[wanted].sum())).clip(max=1)
     if wanted.sum() <= size:
         chances[wanted] = 1
