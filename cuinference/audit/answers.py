@@ -82,6 +82,8 @@ def _answered_rows(
 ) -> tuple[Integers, Integers, list[float]]:
     """Arms, items and labels. A blank is no answer, unless the row is marked unlabellable."""
     needed = ["arm", "item", "ground"]
+    if isinstance(frame, pd.DataFrame) and "arm" not in frame and len(benchmark.arms) == 1:
+        frame = frame.assign(arm=benchmark.arms[0])
     if not isinstance(frame, pd.DataFrame) or any([*frame.columns].count(c) != 1 for c in needed):
         raise InputError("Give the labels as a DataFrame with the columns arm, item and ground.")
     arms, items = benchmark.locate(frame["arm"], frame["item"])

@@ -65,7 +65,7 @@ class Audit:
         self._file = StateFile()
 
     def ask(self, n: int = 20, *, repeat: bool = True) -> pd.DataFrame:
-        """At most `n` cells to label, as the columns arm and item. None once the audit is done.
+        """At most `n` cells to label, as the columns arm and item. Empty once the audit is done.
 
         Cells that are still unanswered come first. With `repeat=False` they are left out.
         """
@@ -130,14 +130,17 @@ class Audit:
 
     def _restore(self, state: dict[str, Any]) -> None:
         course = self._course
-        for stored in state["rounds"]:
-            parts = {
-                name: np.array(values, dtype=int if name in ("arms", "items") else float)
-                for name, values in stored.items()
-            }
-            course.ledger.append(Round(**parts))
+        course.ledger.restore(map(_stored_round, state["rounds"]))
         course.leader, course.asked = state["leader"], np.array(state["asked"], dtype=int)
-        self._take({cell: np.nan if label is None else label for cell, label in state["labels"]})
+        labels = {cell: np.nan if label is None else label for cell, label in state["labels"]}
+        low, high = self.question.value_range
+        if (course.ledger.drawn_in.take(course.asked) < 0).any() or not {*state["asked"]} >= {
+            *labels
+        }:
+            raise InputError("It has cells that were never drawn.")
+        if any(label < low or label > high for label in labels.values()):
+            raise InputError("It has labels outside the range.")
+        self._take(labels)
         self._answers.corrections = [
             (cell, old, np.nan if new is None else new) for cell, old, new in state["corrections"]
         ]
@@ -151,6 +154,11 @@ class Audit:
         arms, items = np.divmod(cells, len(self.benchmark.items))
         names = np.array(self.benchmark.arms, dtype=object)
         return pd.DataFrame({"arm": names[arms], "item": self.benchmark.items[items]})
+
+
+def _stored_round(stored: dict[str, Any]) -> Round:
+    kinds = {"arms": int, "items": int}
+    return Round(**{name: np.array(part, kinds.get(name, float)) for name, part in stored.items()})
 
 
 def _as_seed(rng: Seed) -> int:

@@ -7,12 +7,12 @@ import numpy as np
 
 from cuinference.audit.evidence.bounds import Bounds
 from cuinference.audit.evidence.ledger import GIVEN, UNDRAWN, Ledger
+from cuinference.audit.strategy.appraisal import labels_to_draw
 from cuinference.audit.strategy.features import Features
 from cuinference.audit.strategy.model import Model, fit
 from cuinference.audit.strategy.outlook import look_ahead
 from cuinference.audit.strategy.plan import propose, wanted_cells
 from cuinference.kinds import Floats, Integers
-
 
 LEAST_ROUND = 12  # Labels.
 
@@ -38,6 +38,11 @@ class Course:
             return None
         return int(passed[Bounds.of(evidence).behind_at_most[passed].argmin()])
 
+    def forecast(self) -> int:
+        """A guess at the labels left, for an audit that is not done."""
+        waiting = len(self.pending()) + len(self.backlog())
+        return max(round(waiting + labels_to_draw(self.model, self.ledger)), 1)
+
     @cached_property
     def features(self) -> Features:
         return Features.of(self.coarse)
@@ -50,7 +55,7 @@ class Course:
     def pending(self) -> Integers:
         """The cells asked for and not yet answered, oldest first."""
         unknown = np.isnan(self.ledger.scores.take(self.asked))
-        return self.asked[unknown & ~self.ledger.lost.take(self.asked)]
+        return self.asked.compress(unknown & ~self.ledger.lost.take(self.asked))
 
     def ask(self, count: int, *, repeat: bool = True) -> Integers:
         if self.done:

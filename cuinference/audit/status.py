@@ -10,7 +10,7 @@ from cuinference.audit.evidence.bounds import Bounds
 from cuinference.audit.history import History, in_units
 from cuinference.audit.question import Question
 from cuinference.audit.result import ArmStatus, AuditResult, JudgeWorth, Verdict
-from cuinference.audit.strategy.appraisal import labels_to_draw, range_cost, variance_explained
+from cuinference.audit.strategy.appraisal import range_cost, variance_explained
 from cuinference.audit.table import Benchmark
 
 _ENOUGH_TO_GUESS = 20  # Labels.
@@ -70,7 +70,7 @@ def describe(
         items=goal.items,
         cells=goal.arms * goal.items,
         in_doubt=tuple(names[a] for a in np.flatnonzero(doubtful)),
-        forecast=0 if course.done else _forecast(course) if informed else None,
+        forecast=0 if course.done else course.forecast() if informed else None,
         question=question,
         arms=arms,
         judges=judges,
@@ -83,8 +83,3 @@ def describe(
 
 def _verdict(passed: object, failed: object) -> Verdict:
     return "fail" if failed else "pass" if passed else "undecided"
-
-
-def _forecast(course: Course) -> int:
-    waiting = len(course.pending()) + len(course.backlog())
-    return max(round(waiting + labels_to_draw(course.model, course.ledger)), 1)

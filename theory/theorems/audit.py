@@ -9,7 +9,7 @@ from theory.tactics.once import once
 
 
 @once
-def item_is_fair(at_risk: str = "99/100") -> Derivation:
+def item_is_fair(at_risk: str = "92/100") -> Derivation:
     d = Derivation(
         "y_a, y_b, p_a, p_b, q_a, q_b, lambda", "event A, event B", name="the bet on one item"
     )
@@ -55,8 +55,7 @@ def choice_is_good(shortfall: str = "epsilon") -> Derivation:
     )
     solvent = d.premise("forall a in 1..K, t in 1..: W[a,t] >= 0", "No bet is ever in debt.")
     earned = d.premise(
-        "forall a in 1..K, t in 1..: L[a,t] > T[a] - T[b] "
-        "=> (exists s in 1..t: W[a,s] >= 1/delta)",
+        "forall a in 1..K, t in 1..: L[a,t] > T[a] - T[b] => (exists s in 1..t: W[a,s] >= 1/delta)",
         "A lower bound passes the true lead only if the bet against that lead has won.",
     )
     chosen = d.premise(

@@ -46,7 +46,9 @@ class Refitted(_Forgiven):
 
     def record(self, arms: Integers, items: Integers, scores: Floats) -> None:
         super().record(arms, items, scores)
-        features = np.zeros((0, *self.scores[:-1].shape)) if self.features is None else self.features
+        features = (
+            np.zeros((0, *self.scores[:-1].shape)) if self.features is None else self.features
+        )
         means = np.pad(regress(features, self).predict(features)[0], ((0, 1), (0, 0)))
         for index, drawn in enumerate(self.rounds):
             open_ = (self.drawn_in == UNDRAWN) | (self.drawn_in >= index)

@@ -9,6 +9,8 @@ from cuinference.arguments import choose
 from cuinference.display import Summary
 from cuinference.errors import InputError
 from validation.benchmarks.audit_commands import audit_commands
+from validation.benchmarks.audit_errors import audit_errors
+from validation.benchmarks.audit_labels import audit_forecasts, audit_held_out, audit_labels
 from validation.benchmarks.bounded import bound_on_random_instances, bound_on_tables
 from validation.benchmarks.certificates import certificate_speed
 from validation.benchmarks.coverage import coverage_speed, experiment_speed
@@ -43,6 +45,10 @@ BENCHMARKS: dict[str, Callable[[Setting], Sequence[Summary]]] = {
     "coverage": _coverage,
     "certificates": certificate_speed,
     "prover": prover_reach,
+    "audit-labels": audit_labels,
+    "audit-held-out": audit_held_out,
+    "audit-forecasts": audit_forecasts,
+    "audit-errors": audit_errors,
     "audit-commands": audit_commands,
     "workers": worker_speed,
     "reproduce": reproduction_speed,

@@ -65,7 +65,7 @@ class Goal:
     def passed(self, shown: Booleans) -> Booleans:
         if self.reference is None:
             return np.array(self.tested & (shown | ~self.pairs).all(axis=1))
-        return self.tested & shown[:, self.reference] & ~shown[self.reference]
+        return np.array(self.tested & shown[:, self.reference] & ~shown[self.reference])
 
     def failed(self, shown: Booleans) -> Booleans:
         if self.reference is None:
@@ -78,7 +78,7 @@ class Goal:
         if self.reference is not None:
             return lacking & lacking.T & ~spent
         hopeful = ~(lacking & spent).any(axis=1) & ~self.passed(shown).any()
-        return np.array(lacking & hopeful[:, None])
+        return np.array(lacking & np.expand_dims(hopeful, 1))
 
     def spokes(self, hub: int) -> Booleans:
         """The pairs of this arm with each real arm, both ways round."""

@@ -1,5 +1,6 @@
 """The rounds and the labels, and what they show. A missing label counts as the worst for a bet."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from cuinference.audit.evidence.goal import Goal
 from cuinference.audit.evidence.rounds import Proposal, Round, draw
 from cuinference.audit.evidence.wealth import Bets
+from cuinference.errors import InputError
 from cuinference.kinds import Booleans, Floats, Integers
 
 GIVEN, UNDRAWN = -2, -1  # In place of the round that drew a cell.
@@ -37,7 +39,7 @@ class Evidence:
     @cached_property
     def shown(self) -> Booleans:
         goal = self.goal
-        shown = goal.pairs & (self.certain[-1] > goal.margins)
+        shown: Booleans = goal.pairs & (self.certain[-1] > goal.margins)
         shown[goal.pairs] |= self.bets.of(goal.pairs).refute(goal.margins[goal.pairs], goal.error)
         return shown
 
@@ -77,9 +79,25 @@ class Ledger:
         if not self.rounds:
             deposits += self.goal.opening_deposits
         affordable = replace(proposal, deposits=deposits)
-        self.append(draw(affordable, self.drawn_in == UNDRAWN, self.same, keys))
+        self._append(draw(affordable, self.drawn_in == UNDRAWN, self.same, keys))
 
-    def append(self, drawn: Round) -> None:
+    def restore(self, rounds: Iterable[Round]) -> None:
+        """Take stored rounds, unless they plainly break the proof's conditions."""
+        deposited = np.zeros_like(self.goal.margins)
+        for drawn in rounds:
+            opening = self.goal.opening_deposits * (not self.rounds)
+            allowed = self.goal.affordable(drawn.deposits, deposited) + opening
+            sound = (
+                drawn.is_sound(self.goal.arms + 1)
+                and (self.drawn_in[drawn.arms, drawn.items] == UNDRAWN).all()
+                and (drawn.deposits <= allowed + 1e-12).all()
+            )
+            if not sound:
+                raise InputError(f"Round {len(self.rounds) + 1} is not one that an audit can draw.")
+            deposited += drawn.deposits
+            self._append(drawn)
+
+    def _append(self, drawn: Round) -> None:
         self.drawn_in[drawn.arms, drawn.items] = len(self.rounds)
         self.rounds.append(drawn)
         self._evidence = None
@@ -108,7 +126,7 @@ class Ledger:
         shape = (len(self.rounds), size, size)
         accounts = [self._accounts[index] for index in range(len(self.rounds))]
         winnings, leads, worst, complete = (
-            np.reshape([account[part] for account in accounts], shape) for part in range(4)
+            np.array([each[part] for each in accounts], float).reshape(shape) for part in range(4)
         )
         stakes = np.reshape([drawn.stakes for drawn in self.rounds], shape)
         deposits = np.reshape([drawn.deposits for drawn in self.rounds], shape)

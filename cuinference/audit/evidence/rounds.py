@@ -6,7 +6,7 @@ import numpy as np
 
 from cuinference.kinds import Booleans, Floats, Integers
 
-MOST_AT_RISK = 0.99  # The share of a bet's wealth that one item may take.
+MOST_AT_RISK = 0.92  # The share of a bet's wealth that one item may take.
 LARGEST_STAKE = 1e3  # Where nothing is at risk. It keeps rounding errors small.
 
 
@@ -31,6 +31,20 @@ class Round:
     predicted: Floats  # By arm: the total prediction for the cells that were open to this draw.
     stakes: Floats
     deposits: Floats
+
+    def is_sound(self, rows: int) -> bool:
+        """Whether it could have come from `draw`, as far as the drawn cells can show."""
+        signed = self.arms, self.items, self.predictions, self.stakes, self.deposits
+        if not (
+            self.predicted.shape * 2 == self.stakes.shape == self.deposits.shape == (rows, rows)
+            and all((part >= 0).all() for part in (*signed, 1 - self.predictions))
+            and ((self.chances > 0) & (self.chances <= 1)).all()
+        ):
+            return False
+        fall, rise = np.zeros((2, rows))
+        np.maximum.at(fall, self.arms, self.predictions / self.chances)
+        np.maximum.at(rise, self.arms, (1 - self.predictions) / self.chances)
+        return bool((self.stakes * (fall[:, None] + rise) < 1).all())
 
 
 def draw(proposal: Proposal, undrawn: Booleans, same: Integers | None, keys: Floats) -> Round:

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cuinference.audit.evidence.rounds import MOST_AT_RISK
 from cuinference.audit.strategy.model import Model
 from cuinference.audit.strategy.outlook import Ending, Outlook
 from cuinference.kinds import Booleans, Floats, Numbers
 
-CAUTION = 0.45  # The weight of a cell's worst case, beside its standard deviation.
-POWER = 4.0
-SKEW = 1.0
 OVER, UNDER = 0, 1  # An arm's role in a pair: to be shown high, or to be shown low.
+CAUTION = (0.4, 1.5)  # By role: the weight of a cell's worst case, beside its standard deviation.
 _EFFORTS = np.geomspace(1e-4, 12, 56)
 
 
@@ -36,7 +35,7 @@ class Pool:
         weights = np.empty((2, *undrawn.shape))
         noise, worst = np.empty((2, 2, len(undrawn)))
         for role, room in enumerate([model.means, 1 - model.means]):
-            weight = np.sqrt(model.variances + (CAUTION * room) ** 2 + 1e-12)
+            weight = np.sqrt(np.hypot(model.variances, (CAUTION[role] * room) ** 2) + 1e-12)
             weight /= (((weight * undrawn).sum(axis=1) + 1e-12) / (cells + 1e-12))[:, None]
             noise[role] = (variances / weight).sum(axis=1)
             worst[role] = (room * undrawn / weight).max(axis=1)
@@ -57,14 +56,8 @@ class Pool:
         return np.array(variance / np.expm1(used.clip(max=50)))
 
 
-def best_stake(gap: Numbers, variance: Numbers, worst: Numbers) -> Numbers:
-    """Near gap / variance, which maximises growth, until the worst case holds it back."""
-    if POWER > 10:
-        return 1 / (np.maximum(variance / gap, SKEW * worst) + 1e-6)
-    return ((variance / gap) ** POWER + (SKEW * worst) ** POWER + 1e-24) ** (-1 / POWER)
-
-
 def growth(stake: Numbers, gap: Numbers, variance: Numbers) -> Numbers:
+    """The expected log growth of a bet, roughly. It is greatest at the stake gap / variance."""
     return stake * (gap - stake * variance / 2)
 
 
@@ -87,7 +80,8 @@ def share_out(pool: Pool, outlook: Outlook, ending: Ending) -> tuple[Floats, flo
         overlap = np.sqrt(np.minimum(effort / _EFFORTS, _EFFORTS / effort))
         shared = pool.correlations[over, under] * overlap * np.sqrt(hub_error * error)
         variance = hub_error + error - 2 * shared
-        stake = best_stake(gap, variance, hub_worst + pool.worst[spoke_role, spoke] / effort)
+        worst = hub_worst + pool.worst[spoke_role, spoke] / effort
+        stake = 1 / (np.maximum(variance / gap, worst / MOST_AT_RISK) + 1e-9)
         enough = growth(stake, gap, variance) >= need
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
     spokes = np.exp(high)

@@ -1,6 +1,7 @@
 """The judges' scores, on whatever scale and with whatever gaps, as inputs to a regression."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -41,4 +42,5 @@ def _of_one_judge(coarse: Floats) -> Floats:
             features.append(np.broadcast_to(by_item, coarse.shape))
     if gaps.any():
         features.append(gaps - gaps.mean())
-    return np.array(features, dtype=np.float32).reshape(-1, *coarse.shape)
+    compact: Any = np.array(features, dtype=np.float32)
+    return np.reshape(compact, (-1, *coarse.shape))

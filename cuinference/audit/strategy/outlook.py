@@ -10,11 +10,9 @@ from cuinference.kinds import Booleans, Floats
 
 FUTURES = 200  # Imagined values of the arms' totals.
 UNLIKELY = 0.03  # An ending with a smaller chance than this is not planned for.
-DOUBT = 0.8
-LEAST_NEED = 2.0
-BOOST = 1.15
-ROUGH = 0.5
-AIM = 0.0
+DOUBT = 0.8  # Their spread, in standard errors. Below 1, the audit backs one arm sooner.
+BOLDNESS = 1.15  # Gaps are taken to be this much wider, which reaches the threshold sooner.
+LEAST_NEED = 2.0  # Of log wealth. A bet that has nearly won may yet fall back.
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,7 @@ def look_ahead(model: Model, ledger: Ledger) -> Outlook:
     wealth = _wealth(evidence)
     if goal.reference is None:
         reserve = (1 - evidence.bets.deposits.sum(axis=(0, 1))).clip(0) * goal.pairs
+        # In each future the winner is the arm that is cheapest to prove.
         needs = _needs(wealth + reserve / 2, goal.error)
         costs = (evidence.unsettled * needs / np.maximum(gaps, doubts / 100) ** 2).sum(axis=2)
         hopeful = evidence.unsettled.any(axis=1)
@@ -67,8 +66,8 @@ def look_ahead(model: Model, ledger: Ledger) -> Outlook:
         endings = _endings_of_tests(goal.reference, gaps, evidence.unsettled)
     # One imagined future more, in which the pair barely holds, serves where no other has it.
     likely = ((gaps.clip(0) * matters).sum(axis=0) + doubts / 2) / (matters.sum(axis=0) + 1)
-    rough = np.maximum(gaps.mean(axis=0), doubts * ROUGH)
-    likely = np.where(matters.any(axis=0), likely, rough) * BOOST
+    rough = np.maximum(gaps.mean(axis=0), doubts)
+    likely = np.where(matters.any(axis=0), likely, rough) * BOLDNESS
     return Outlook(endings, likely, _needs(wealth + claims, goal.error), claims)
 
 
@@ -91,10 +90,11 @@ def _wealth(evidence: Evidence) -> Floats:
     """As of the last round that has all its labels."""
     margins = evidence.goal.margins
     if not len(evidence.complete):
-        return evidence.goal.opening_deposits
+        return np.array(evidence.goal.opening_deposits)
     last = (evidence.complete.sum(axis=0) - 1)[None]
     logs = np.take_along_axis(evidence.bets.log_wealth(margins), last.clip(0), axis=0)[0]
-    return np.where(last[0] < 0, evidence.bets.deposits.sum(axis=0), np.exp(logs.clip(max=50)))
+    wealth: Floats = np.exp(logs.clip(max=50))
+    return np.where(last[0] < 0, evidence.bets.deposits.sum(axis=0), wealth)
 
 
 def _needs(wealth: Floats, error: float) -> Floats:

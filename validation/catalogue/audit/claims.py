@@ -86,7 +86,8 @@ def _late_audits(
         for _ in range(3):
             ledger.draw(reckless(ledger), rng.random(8))
             back = (ledger.drawn_in[:-1] >= 0) & (rng.random((3, 8)) < (1, 1, 0.6)[run % 3])
-            ledger.record(*np.nonzero(back), scores[back])
+            arms, items = np.nonzero(back)
+            ledger.record(arms, items, scores[back])
         yield ledger, scores
 
 
@@ -121,7 +122,9 @@ def _readings(ledger: type[Ledger], rng: np.random.Generator) -> Iterator[dict[s
             "T": totals,
             "epsilon": (goal.tolerance + TIE) * goal.items,
             "delta": goal.error,
-            "W": [transcript.wealth(late, scores, a, best, totals[a] - totals[best]) for a in range(3)],
+            "W": [
+                transcript.wealth(late, scores, a, best, totals[a] - totals[best]) for a in range(3)
+            ],
             "L": np.transpose(bounds),
             "c": [0, 0, int(passed[-1]) + 1 if len(passed) else 0],
         }

@@ -16,7 +16,9 @@ def wealth(ledger: Ledger, scores: Floats, a: int, b: int, lead: float) -> list[
         stake = drawn.stakes[a, b]
         expected = known + drawn.predicted[a] - drawn.predicted[b]
         brackets = [1.0] * ledger.goal.items
-        for arm, i, q, p in zip(drawn.arms, drawn.items, drawn.chances, drawn.predictions, strict=True):
+        for arm, i, q, p in zip(
+            drawn.arms, drawn.items, drawn.chances, drawn.predictions, strict=True
+        ):
             sign = int(arm == a) - int(arm == b)
             brackets[i] += stake * sign * (y[arm][i] - p) / q
             known += sign * y[arm][i]
