@@ -14,7 +14,7 @@ from cuinference.audit.strategy.outlook import look_ahead
 from cuinference.audit.strategy.plan import propose, wanted_cells
 from cuinference.kinds import Floats, Integers
 
-LEAST_ROUND = 12  # Labels.
+LEAST_ROUND = 14  # Labels.
 
 
 class Course:
@@ -74,7 +74,7 @@ class Course:
         self._model = None
 
     def backlog(self) -> Integers:
-        """The drawn cells that the leader's pairs lack, round by round."""
+        """The drawn cells that the leader's pairs lack, by round and then by item."""
         ledger = self.ledger
         if self.leader is None:
             return self.asked[:0]
@@ -83,7 +83,7 @@ class Course:
             items = ledger.goal.items
             cells = np.unique(ledger.same.take(cells) * items + cells % items)
         cells = cells[~np.isin(cells, self.asked, kind="table")]
-        return cells[np.argsort(ledger.drawn_in.take(cells), kind="stable")]
+        return cells[np.lexsort((cells % ledger.goal.items, ledger.drawn_in.take(cells)))]
 
     def _draw(self, request: int) -> bool:
         """Choose the leader afresh, and let it catch up or draw. False if nothing is left."""
@@ -94,7 +94,9 @@ class Course:
             return True
         if not (wanted_cells(ledger, self.leader) & (ledger.drawn_in == UNDRAWN)).any():
             return False
-        proposal = propose(self.model, ledger, outlook, len(self.asked), max(request, LEAST_ROUND))
+        # A round counts for little until it is whole, so a large one should fit the request.
+        size = max(request - 2.5 * request**0.5, LEAST_ROUND)
+        proposal = propose(self.model, ledger, outlook, len(self.asked), size)
         ledger.draw(proposal, self._keys())
         return True
 

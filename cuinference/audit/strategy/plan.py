@@ -24,7 +24,7 @@ def wanted_cells(ledger: Ledger, leader: int) -> Booleans:
     return wanted
 
 
-def propose(model: Model, ledger: Ledger, outlook: Outlook, asked: int, request: int) -> Proposal:
+def propose(model: Model, ledger: Ledger, outlook: Outlook, asked: int, request: float) -> Proposal:
     """A round of about `request` labels, or more if many were `asked` for before."""
     undrawn = ledger.drawn_in == UNDRAWN
     pool = Pool.of(model, undrawn)

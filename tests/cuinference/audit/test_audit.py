@@ -97,7 +97,14 @@ def test_labels_from_an_audit_with_the_same_seed_do_not_bend_the_draws():
     first = answers(start(table, above=0.5).ask(100), table)
     again = Audit(table[["arm", "item"]].merge(first, how="left"), tolerance=0, above=0.5)
     again.ask(100)
-    assert len(again.to_state()["rounds"][0]["items"]) > 70  # With the same keys, about 30.
+    assert len(again.to_state()["rounds"][0]["items"]) > 50  # With the same keys, about 10.
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nearly_all_of_a_long_list_counts_at_once(seed):
+    audit = start(labelled(items=1000), rng=seed)
+    audit.ask(300)
+    assert sum(len(drawn["items"]) for drawn in audit.to_state()["rounds"][:-1]) > 270
 
 
 def test_identical_outputs_cancel_and_share_a_label():
