@@ -39,6 +39,8 @@ class Step(Result):
     def _onward(self) -> list[Text | Code]:
         if self.result.done:
             return ["See the evidence:", self.command("status")]
+        if self.result.verdict == "fail":
+            return ["You may stop. To settle the other arms too, go on:", self.command("next")]
         if waiting := self.result.pending:
             return [
                 f"Labels are outstanding for {counted(waiting, 'cell')}. Add their worklist, or "

@@ -48,7 +48,7 @@ def _document(status: Status) -> Document:
     brief = Status(Path(status.state.name), result).brief()  # A folder can name its owner.
     return Document(
         f"An audit of {counted(len(result.arms), 'arm')} on {counted(result.items, 'item')}",
-        f"{counted(result.labels, 'label')} so far, by cuinference {__version__}",
+        f"{counted(result.labels, 'label')}, weighed by cuinference {__version__}",
         brief.answer,
         [
             Section("How the evidence grew", _plots(result)),
@@ -74,7 +74,8 @@ def _plots(result: AuditResult) -> list[Block]:
         Plot(
             "intervals",
             "The interval for each arm's mean label over these items. An arm that needs no more "
-            f"labels stops narrowing.{some}",
+            "labels stops narrowing. The verdict is a separate and sharper test, so it can come "
+            f"while intervals still overlap.{some}",
             partial(_draw_intervals, result),
             (7.0, 0.7 + 1.5 * rows),
         ),
