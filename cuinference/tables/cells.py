@@ -171,10 +171,11 @@ def _parse(sheet: Sheet, heading: str, given: Mapping[str, float], *, judge: boo
     comma = np.where(texts.str.contains(".", regex=False).to_numpy(dtype=bool), np.nan, point)
     missing, percent, dash, empty, failed = np.zeros((5, len(texts)), dtype=bool)
     odd = ~plain | texts.str.fullmatch(_GROUPED).to_numpy(dtype=bool)
-    said = {code: words.plain(cell) for code, cell in texts[odd].items()}
+    said = texts[odd].tolist()
+    short = (cell for cell in said if len(cell.strip()) < 4)  # Only letters bear on the others.
     own = {word: meaning for word, meaning in given.items() if word != words.EMPTY}
-    known = words.built_in({*said.values()} - {*own}, judge=judge) | own
-    for code, text in said.items():
+    known = words.built_in((w for w in map(words.plain, short) if w not in own), judge=judge) | own
+    for code, text in zip(np.flatnonzero(odd), map(words.plain, said), strict=True):
         if text in known:
             point[code] = comma[code] = known[text]
             missing[code] = math.isnan(known[text])

@@ -96,12 +96,12 @@ def _selected(sheet: Sheet, reading: Reading) -> Sheet:
 
 def _in_words(sheet: Sheet, reading: Reading, frame: pd.DataFrame) -> bool:
     """Whether the labels are words with a half among them. With none, they are simply binary."""
-    if "ground" not in frame or not (labels := frame["ground"]).eq(0.5).any():
+    labels = frame["ground"].to_numpy() if "ground" in frame else np.empty(0)
+    if not (labels == 0.5).any() or not np.isin(labels[~np.isnan(labels)], (0, 0.5, 1)).all():
         return False
     wide = reading.wide_columns(sheet.headings).values()
     headings = [own.get("ground") for own in wide] or [sheet.find(reading.roles["ground"][0])]
-    in_range = not ((labels < 0) | (labels > 1)).any()
-    return in_range and all(all_words(sheet.cells[h], reading) for h in headings if h)
+    return all(all_words(sheet.cells[heading], reading) for heading in headings if heading)
 
 
 def _aliases(sheet: Sheet, frame: pd.DataFrame) -> dict[str, str]:

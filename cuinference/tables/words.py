@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 
 from cuinference.errors import InputError
 
@@ -32,7 +32,7 @@ def plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).translate(_MARKS).casefold().strip().lstrip("'")
 
 
-def built_in(column: Collection[str], *, judge: bool = False) -> dict[str, float]:
+def built_in(column: Iterable[str], *, judge: bool = False) -> dict[str, float]:
     """The words known in a column that holds these, with NaN for a judge's failure.
 
     A failed label is no gap unless the user says so, since leaving it out can bias the mean.
