@@ -27,7 +27,7 @@ _HEADINGS = ("section", "subsection", "subsubsection")
 _TABLE_POINTS = 8.0
 _LINE_CHARACTERS = 95  # What a line holds at that size.
 # Words that may be wider than their letters suggest: long ones, capitals and other scripts.
-_WIDE_WORD = re.compile(r"\S{20,}|\S*(?:[A-Zmw@%]{4}|[^\s\0-⋿])\S*")
+_WIDE_WORD = re.compile(r"\S{15,}|(?=\S{8})\S*[A-Z]\S*[A-Z]\S*|\S*(?:[A-Zmw@%]{4}|[^\s\0-⋿])\S*")
 
 
 def article_files(

@@ -47,7 +47,8 @@ class IntervalTrial:
             "usual interval from prediction-powered inference, is only approximate."
         ) + f" The {_MOST_ARMS} best arms are shown." * (len(self.means) == _MOST_ARMS)
         height = 0.9 + 0.35 * len(self.means)
-        plot = Plot("sample-intervals", "95% intervals on one draw.", self._draw, (7.0, height))
+        caption = "95% intervals on one draw. Each may miss the true mean one time in twenty."
+        plot = Plot("sample-intervals", caption, self._draw, (7.0, height))
         return [Paragraph(opening), self._one_draw(), plot, *self._many_draws()]
 
     def _one_draw(self) -> Summary:

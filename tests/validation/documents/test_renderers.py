@@ -165,7 +165,9 @@ def test_the_latex_compiles(document, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_article_compiles_inside_its_margins(document, tmp_path):
-    wide = Summary("Wide", ["WWWWWWWW"] * 16, [["模型一", *[Measured(-1234.5, 0.1)] * 15]])
+    wide = Summary(
+        "Wide", ["WWWWWWWW"] * 16, [["模型一", "JDExploreAcademy", *[Measured(-1234.5, 0.1)] * 14]]
+    )
     blocks = [b for b in document.sections[0].blocks if getattr(b, "title", "") != "Formulas"]
     whole = replace(document, sections=[Section("", [*blocks, wide])])
     write_folder(tmp_path, article_files(whole, "a.tex"))
