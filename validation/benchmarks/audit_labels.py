@@ -18,11 +18,13 @@ BATCH, SEED = 20, 0
 
 
 def audit_labels(setting: Setting) -> list[Summary]:
-    return [_costs("Labels to a decision", public_tables(setting), 2 if setting.quick else 100)]
+    runs = (2, 2) if setting.quick else (100, 50)
+    return [_costs("Labels to a decision", public_tables(setting), *runs)]
 
 
 def audit_held_out(setting: Setting) -> list[Summary]:
-    return [_costs("Labels on made-up tables", held_out_tables(), 2 if setting.quick else 50)]
+    runs = 2 if setting.quick else 50
+    return [_costs("Labels on made-up tables", held_out_tables(), runs, runs)]
 
 
 def audit_forecasts(setting: Setting) -> list[Summary]:
@@ -40,7 +42,7 @@ def audit_forecasts(setting: Setting) -> list[Summary]:
     return [Summary("Labels left, divided by their forecast", columns, rows, [note])]
 
 
-def _costs(title: str, cases: Iterable[Case], runs: int) -> Summary:
+def _costs(title: str, cases: Iterable[Case], runs: int, other_runs: int) -> Summary:
     rows: list[list[Cell]] = []
     for name, table, question in cases:
         rng = np.random.default_rng(SEED)
@@ -49,7 +51,7 @@ def _costs(title: str, cases: Iterable[Case], runs: int) -> Summary:
         found = [
             replay(
                 replace(table, coarse=coarse),
-                runs=runs,
+                runs=runs if coarse is table.coarse else other_runs,
                 batch=BATCH,
                 seed=SEED,
                 engine=Engine(workers=1),
@@ -58,12 +60,13 @@ def _costs(title: str, cases: Iterable[Case], runs: int) -> Summary:
             for coarse in judges
         ]
         costs = [Measured(each.mean_labels, each.standard_error) for each in found]
-        wrong = f"{sum(each.wrong for each in found)} of {len(found) * runs}"
+        wrong = f"{sum(each.wrong for each in found)} of {sum(each.runs for each in found)}"
         rows.append([name, question.tolerance, table.ground.size, *costs, wrong])
     columns = ["table", "tolerance", "cells", "judge", "none", "useless", "inverted", "wrong"]
     note = (
-        f"The mean of {runs} replays at 95% in batches of {BATCH}, ± one standard error, with seed "
-        f"{SEED}. A useless judge has its scores shuffled, and an inverted one has them negated."
+        f"The mean of {runs} replays with the judge and {other_runs} otherwise, at 95% in batches "
+        f"of {BATCH}, ± one standard error, with seed {SEED}. A useless judge has its scores "
+        "shuffled, and an inverted one has them negated."
     )
     return Summary(title, columns, rows, [note])
 

@@ -50,6 +50,8 @@ def test_on_the_hard_tables_every_rival_fails_by_a_hair():
 def test_an_inverted_judge_is_as_good_as_the_judge():
     table = hard_tables()["Near ties"]
     question = replace(audit_errors._questions(table)["best"], tolerance=0.6)
-    [[*_, judge, _, _, inverted, wrong]] = audit_labels._costs("", [("", table, question)], 2).rows
+    [[*_, judge, _, _, inverted, wrong]] = audit_labels._costs(
+        "", [("", table, question)], 2, 2
+    ).rows
     assert abs(judge.value - inverted.value) <= audit_labels.BATCH
     assert wrong == "0 of 8"
