@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from cuinference.audit.evidence.bounds import Bounds
 from cuinference.audit.evidence.ledger import GIVEN, UNDRAWN, Ledger
 from cuinference.audit.strategy.appraisal import labels_to_draw
 from cuinference.audit.strategy.features import Features
@@ -29,14 +28,6 @@ class Course:
     @property
     def done(self) -> bool:
         return not self.ledger.evidence.unsettled.any()
-
-    def choice(self) -> int | None:
-        """Of the arms shown to be within the tolerance of the best, the one least behind."""
-        evidence, goal = self.ledger.evidence, self.ledger.goal
-        passed = np.flatnonzero(goal.passed(evidence.shown))
-        if goal.reference is not None or not len(passed):
-            return None
-        return int(passed[Bounds.of(evidence).behind_at_most[passed].argmin()])
 
     def forecast(self) -> int:
         """A guess at the labels left, for an audit that is not done."""

@@ -48,7 +48,8 @@ class AuditResult(Result):
     `verdict` is "pass" once there is a `choice`, or every arm has passed its test, and "fail" once
     any has failed. An audit is `done` and "undecided" only if unlabellable cells leave no way on.
     `forecast`, the labels left, and `range_cost`, the share of labels that guard against the ends
-    of the range, are guesses. They are None while there are too few labels to guess from.
+    of the range, are guesses. They are None while there are too few labels to guess from, and so
+    is `range_cost` if every label is at an end, since no range could be narrower.
     """
 
     done: bool

@@ -41,7 +41,7 @@ def describe(
         )
         for a, name in enumerate(names)
     )
-    choice, leader = course.choice(), course.leader
+    choice, leader = bounds.choice(evidence), course.leader
     if choice is not None:
         leader = choice
     elif leader is None:
@@ -57,6 +57,7 @@ def describe(
         JudgeWorth(name, variance_explained(course.features, j, ledger) if informed else None)
         for j, name in enumerate(benchmark.judges)
     )
+    graded = informed and not np.isin(ledger.scores.take(labelled), (0, 1)).all()
     by_round = np.bincount(ledger.drawn_in.take(labelled), minlength=len(ledger.rounds))
     return AuditResult(
         done=course.done,
@@ -74,7 +75,7 @@ def describe(
         question=question,
         arms=arms,
         judges=judges,
-        range_cost=range_cost(course.features, course.model, ledger, leader) if informed else None,
+        range_cost=range_cost(course.features, course.model, ledger, leader) if graded else None,
         notes=benchmark.notes,
         seed=course.seed,
         course=History(evidence, question, by_round.cumsum()),

@@ -5,5 +5,7 @@ row for the *zero arm*, whose scores are all known to be 0: a mean is a lead ove
 pairs, entry [a, b] is about the *lead* of a over b, which is a's total score less b's.
 
 `goal` says which leads must be shown. `rounds` makes any proposal safe, and draws. `ledger` keeps
-the rounds and the labels, and works out each round's gain. `wealth` turns gains into bounds.
+the rounds and the labels, and works out each round's gain. `wealth` turns gains into bounds on
+leads, and `bounds` those into what is reported. Stored audits are weighed again by this code, so
+its results must never change. Only how `rounds.draw` caps a new round may.
 """

@@ -206,6 +206,16 @@ def test_judges_are_valued_on_any_scale_and_with_gaps():
     assert "A forecast, with no guarantee" in str(result)
 
 
+def test_a_wide_range_is_named_as_the_cost():
+    table = labelled((0.9, 0.5), 300).assign(ground=lambda rows: rows["ground"] / 2 + 0.25)
+    audits = [start(table, value_range=(0, high)) for high in (1, 20)]
+    for audit in audits:
+        audit.tell(answers(audit.ask(60), table))
+    narrow, wide = (audit.result() for audit in audits)
+    assert narrow.range_cost < wide.range_cost
+    assert "The range costs about" in str(wide)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
