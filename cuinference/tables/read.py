@@ -187,7 +187,7 @@ def _split(name: str, rows: pd.DataFrame, sole: str) -> tuple[ArmScores, ...]:
     ground, coarse = (rows[score].to_numpy(dtype=float) for score in SCORES)
     others = [
         rows[c].to_numpy(object if c == "group" else float) if c in rows else None
-        for c in ("steady", "size", "judged", "beside", "group")
+        for c in ("steady", "size", "judged", "group")
     ]
     order = np.argsort(codes, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)

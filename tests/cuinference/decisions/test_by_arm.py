@@ -115,23 +115,31 @@ def test_labels_that_stand_in_for_the_judge_are_said_to_be_unchecked(scores):
     assert any("could not score" in note for note in arm_intervals(gaps).notes)
 
 
-@pytest.mark.parametrize("named", [False, True])
-def test_a_label_on_one_of_five_answers_gains_what_its_own_row_would(named):
+def five_rows_an_item(ground, coarse, labelled):
+    """The first 200 items have a label, on the row that `labelled` gives."""
+    own = (np.arange(5) == np.c_[labelled]) & np.c_[np.arange(len(coarse)) < 200]
+    item, sample = np.indices(coarse.shape).reshape(2, -1)
+    scores = {"ground": np.where(own, ground, np.nan).ravel(), "coarse": coarse.ravel()}
+    return pd.DataFrame({"arm": "a", "item": item, "sample": sample + 1, **scores})
+
+
+@pytest.mark.parametrize("repeats", [None, "sample"])
+def test_the_row_that_holds_a_label_has_no_say_in_the_coarse_score(repeats):
     rng = np.random.default_rng(0)
-    good = 1.0 * (rng.random((1500, 5)) < 0.5)
-    own = np.arange(5) == (np.zeros((1500, 1)) if named else rng.integers(5, size=(1500, 1)))
-    ground = np.where(own & (np.arange(1500) < 200)[:, None], good, np.nan)
-    columns = {"arm": "a", "item": np.repeat(range(1500), 5), "sample": np.tile(range(5), 1500)}
-    coarse = good + rng.normal(0, 0.1, good.shape)
-    frame = pd.DataFrame(columns | {"ground": ground.ravel(), "coarse": coarse.ravel()})
-    table = read_table(frame, repeats="sample" if named else None)
-    (full,), (kept,) = (arm_intervals(t).arms for t in (table, frame[own.ravel()]))
-    assert full.high - full.low == pytest.approx(kept.high - kept.low, rel=0 if named else 0.15)
-    shuffled = read_table(
-        frame.sort_values(["ground", "coarse"]), repeats="sample" if named else None
-    )
-    assert arm_intervals(shuffled).arms == (full,)
-    # Under repeated looks a label must not move a coarse score.
-    later = frame.assign(ground=frame.ground.where(frame["item"] < 150))
-    looks = [frame.assign(ground=frame.ground.where(frame["item"] < 160)), later]
-    assert len({arm_intervals(look, order=range(1500)).arms for look in looks}) == 1
+    good = 1.0 * (rng.random(1000) < 0.5)
+    coarse = np.c_[good] + rng.integers(-8, 8, (1000, 5)) / 16 + [0.25, 0, 0, 0, 0]
+    ground = np.where(np.arange(1000) < 200, good, np.nan)
+    merged = {"arm": ["a"] * 1000, "item": range(1000), "ground": ground, "coarse": coarse.mean(1)}
+    for labelled in np.zeros(1000), coarse.argmax(axis=1), rng.integers(5, size=1000):
+        table = read_table(five_rows_an_item(np.c_[good], coarse, labelled), repeats=repeats)
+        assert arm_intervals(table).arms == arm_intervals(merged).arms
+
+
+def test_a_label_on_one_of_five_answers_is_told_how_to_gain_from_its_own_row():
+    rng = np.random.default_rng(0)
+    good = 1.0 * (rng.random((1000, 5)) < 0.5)
+    frame = five_rows_an_item(good, good + rng.normal(0, 0.1, good.shape), np.zeros(1000))
+    full = arm_intervals(read_table(frame, repeats="sample"))
+    kept = arm_intervals(read_table(frame, repeats="sample", where=["sample=1"]))
+    assert [any("--where COLUMN=1" in n for n in r.notes) for r in (full, kept)] == [True, False]
+    assert kept.arms[0].high - kept.arms[0].low < 0.8 * (full.arms[0].high - full.arms[0].low)
