@@ -1,6 +1,7 @@
 """The gate on a baseline: is every other arm at least nearly as good?"""
 
 import shlex
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -77,7 +78,8 @@ class BaselineGate(Drawable):
     def brief(self) -> Brief:
         good, bad = f"better than {self.baseline}", f"worse than {self.baseline}"
         if self.tolerance:
-            good, bad = (f"{w} {number(self.tolerance)} {bad}" for w in ("at most", "more than"))
+            margin = f"{number(self.tolerance, 10)} {bad}"
+            good, bad = f"at most {margin}", f"more than {margin}"
         rows = {cell_name(p.a, p.group): p.verdict for p in self.pairs}
         answer = gate_answer(self, rows, good, bad, which_way(self.lower_is_better))
         judged = any(np.isfinite(arm.coarse_mean) for arm in self.arms)
@@ -99,7 +101,7 @@ class BaselineGate(Drawable):
 
     def summary(self) -> Summary:
         side = "high is below" if self.lower_is_better else "low is above"
-        limit = number(self.tolerance if self.lower_is_better else 0 - self.tolerance)
+        limit = number(self.tolerance if self.lower_is_better else 0 - self.tolerance, 10)
         subject = f"Differences a − b, which pass if {side} {limit}"
         columns = ["a", "b", "group", "estimate", "low", "high", "paired", "n_ground", "verdict"]
         rows = [[getattr(pair, column) for column in columns] for pair in self.pairs]
@@ -191,11 +193,6 @@ def against_baseline(
         for group, study in groups.items()
         for arm in sorted(study.counted_arms, key=lambda arm: (arm.name == baseline, arm.name))
     )
-    unpaired = listed(q.name for q in rows.values() if q.n_ground and not q.paired)
-    note = (
-        f"{unpaired} could not be paired with {baseline} by item. Labelling the same items in "
-        "every arm, with an item column, gives narrower bounds."
-    )
     return BaselineGate(
         verdict=ruling.verdict,
         baseline=baseline,
@@ -209,9 +206,29 @@ def against_baseline(
         lower_is_better=lower_is_better,
         value_range=scale,
         seed=seed,
-        notes=outcome.notes + (note,) * bool(unpaired and whole.method.takes_differences),
+        notes=(*outcome.notes, *_pairing_notes(rows, baseline)),
         warnings=outcome.warnings,
         range_assumed=whole.range_assumed,
         in_doubt=ruling.in_doubt,
         advice=how_to_go_on(whole),
     )
+
+
+def _pairing_notes(rows: Mapping[tuple[str, str | None], Quantity], baseline: str) -> Iterator[str]:
+    unpaired, partial = [], []
+    for (name, _), row in rows.items():
+        both = (arm for arm in row.study.table.arms if arm.name in (name, baseline))
+        if row.paired and any(row.study.counted(a).labelled.sum() > row.n_ground for a in both):
+            partial.append(row.name)
+        elif row.n_ground and not row.paired and row.study.method.takes_differences:
+            unpaired.append(row.name)
+    if unpaired:
+        yield (
+            f"{listed(unpaired)} could not be paired with {baseline} by item. Labelling the same "
+            "items in every arm, with an item column, gives narrower bounds."
+        )
+    if partial:
+        yield (
+            f"Between {baseline} and {listed(partial)}, labels that only one arm has went unused. "
+            "If the other lacks them because its runs failed, the guarantee needs those scored."
+        )

@@ -9,10 +9,11 @@ import pandas as pd
 
 from cuinference.decisions.study import Study
 from cuinference.errors import InputError
-from cuinference.tables.scores import ArmScores
 
 MAX_CELLS = 10_000
 Groups: TypeAlias = Mapping[str | None, Study]
+_RESTARTED = "If each group numbers its items anew, name that column with --item too."
+_LEFT_OUT = "If an arm only lacks some items, give it their rows with the scores left empty."
 
 
 def split(study: Study) -> Groups:
@@ -55,23 +56,20 @@ def cells(groups: Groups) -> Study:
 
 
 def check_shared_groups(study: Study) -> None:
-    """Pairing by item needs the group to belong to the item, and not to one arm's output."""
+    """Pairing needs an item, or a cluster, to be in the same groups in every arm that has it."""
     arms = [arm for arm in study.table.arms if arm.groups is not None and arm.items is not None]
     if not arms:
         return
-    rows = pd.concat(map(_groups_of_items, arms), ignore_index=True)
-    distinct = rows.drop_duplicates(["item", "group"])
-    for item in distinct["item"][distinct.duplicated("item")][:1]:
-        first, second, *_ = distinct[distinct["item"] == item].itertuples()
+    rows = pd.concat(
+        pd.DataFrame({"item": arm.items, "group": arm.groups, "arm": arm.name}) for arm in arms
+    )
+    having = rows.groupby("item", sort=False)["arm"].transform("nunique")
+    agreeing = rows.groupby(["item", "group"], sort=False)["arm"].transform("size")
+    for item, group, arm in rows[agreeing < having][:1].itertuples(index=False):
+        own = rows[rows["item"] == item]
+        other = min(set(own["arm"]) - set(own["arm"][own["group"] == group]))
+        kind, fix = ("Item", _RESTARTED) if arms[0].sizes is None else ("Cluster", _LEFT_OUT)
         raise InputError(
-            f"Item {item!r} is in the group {first.group!r} for {first.arm}, and in "
-            f"{second.group!r} for {second.arm}. To compare arms, give --by a column that "
-            "describes the item and not an arm's output. If each group numbers its items anew, "
-            "name that column with --item too."
+            f"{kind} {item!r} is in the group {group!r} for {arm}, and not for {other}. To compare "
+            f"arms, give --by a column that describes the item and not an arm's output. {fix}"
         )
-
-
-def _groups_of_items(arm: ArmScores) -> pd.DataFrame:
-    """Only the items that this arm has in just one group."""
-    rows = pd.DataFrame({"item": arm.items, "group": arm.groups, "arm": arm.name})
-    return rows.drop_duplicates("item", keep=False)

@@ -88,7 +88,8 @@ class Comparison(Drawable):
         if len(self.best) == 1:
             return f"{name} is best"
         if self.within_tolerance:
-            return f"{name} is within {number(self.tolerance)} of the best, which is close enough"
+            margin = number(self.tolerance, 10)
+            return f"{name} is within {margin} of the best, which is close enough"
         if any(caution.kind == "contradiction" for caution in self.warnings):
             return "No arm can be named"
         loss = wording.rounded_up(self.choice.behind_at_most)

@@ -151,6 +151,32 @@ def _means(means: pd.DataFrame, least: pd.DataFrame, most: pd.DataFrame) -> dict
 
 
 def repeat_warnings(rows: pd.DataFrame) -> list[Caution]:
+    """Where merging these rows, one an item, would bias the mean."""
+    return _repeats_follow_scores(rows) + _labels_skip_groups(rows)
+
+
+def _labels_skip_groups(rows: pd.DataFrame) -> list[Caution]:
+    """A few labels in a cluster reach a group more often the more items the cluster has there."""
+    if not {"cluster", "group", "ground"} <= {*rows}:
+        return []
+    arm = ["arm"] * ("arm" in rows)
+    parts = rows.groupby([*arm, "cluster", "group"], sort=False)["ground"].agg(["count", "size"])
+    labels, sizes = parts["count"], parts["size"]
+    picked = labels.groupby([*arm, "cluster"]).transform("sum") > 0
+    uneven = sizes.groupby([*arm, "group"]).transform("nunique") > 1
+    skipped = parts.index[picked & uneven & (labels == 0)]
+    if skipped.empty or not ((labels > 0) & (labels < sizes)).any():
+        return []
+    *_, cluster, group = skipped[0]
+    text = (
+        f"Cluster {cluster!r} has labels, but none in the group {group!r}. A few labels in a "
+        "cluster favour its larger groups, which can bias their means, so there is no guarantee. "
+        "In each labelled cluster, label a random item of every group that has none."
+    )
+    return [Caution("labels-not-random", text)]
+
+
+def _repeats_follow_scores(rows: pd.DataFrame) -> list[Caution]:
     """A warning if items are repeated by their scores, as when failures get a second opinion."""
     counts = [count for count in COUNTS if count in rows]
     if not counts or "ground" not in rows:

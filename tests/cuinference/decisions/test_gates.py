@@ -110,6 +110,13 @@ def test_an_arm_with_no_label_holds_up_a_pass(scores):
     ]
 
 
+def test_a_gate_says_its_exact_tolerance_and_that_a_candidate_lacks_items():
+    table = constant(old=1, new=1)
+    whole, cut = (compare(t, baseline="old", tolerance=0.0512345) for t in (table, table[:-40]))
+    assert whole.brief().answer[0].startswith("Pass: new is at most 0.0512345 worse than old")
+    assert [any("went unused" in n for n in r.notes) for r in (whole, cut)] == [False, True]
+
+
 def test_a_verdict_that_the_seed_decides_says_so(scores):
     table = read_table(scores([0.7], 500, 100))
     lows = [arm_intervals(table, alternative="greater", rng=s).arms[0].low for s in range(9)]

@@ -3,7 +3,15 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cuinference import InputError, arm_intervals, compare, labelling_order, plan, read_table
+from cuinference import (
+    InputError,
+    PremiseWarning,
+    arm_intervals,
+    compare,
+    labelling_order,
+    plan,
+    read_table,
+)
 
 PASSES = {("new", "law"): 10, ("new", "math"): 39, ("old", "law"): 36, ("old", "math"): 12}
 
@@ -50,7 +58,10 @@ def test_groups_may_be_labelled_at_different_rates(scores):
 
 def test_an_arm_that_lacks_a_group_cannot_pass(tasks):
     partial = tasks[(tasks.arm == "old") | (tasks.task == "math")]
-    assert compare(partial, by="task", baseline="old").verdict == "undecided"
+    with pytest.raises(InputError, match="with --item too"):
+        compare(partial, by="task", baseline="old")
+    table = read_table(partial, item=["task", "item"], by="task")
+    assert compare(table, baseline="old").verdict == "undecided"
     assert arm_intervals(partial, by="task", above=0.01).verdict == "undecided"
 
 
@@ -61,6 +72,37 @@ def test_a_group_counts_its_own_labels_along_the_order(scores):
     counts = frame.groupby("half").ground.count()
     result = arm_intervals(frame, by="half", order=order)
     assert [arm.n_ground for arm in result.arms] == [n // 10 * 10 for n in counts]
+
+
+def documents(**columns):
+    """Four segments each. Even documents have three of kind x, and odd ones have one."""
+    doc, place = np.indices((40, 4)).reshape(2, -1)
+    kind = np.where(place < 3 - 2 * (doc % 2), "x", "y")
+    return pd.DataFrame({"doc": doc, "item": range(160), "kind": kind, "ground": 1.0, **columns})
+
+
+def test_a_few_labels_in_a_cluster_must_reach_each_of_its_groups():
+    def gate(frame, labelled):
+        frame = frame.assign(ground=frame.ground.where(labelled))
+        return arm_intervals(read_table(frame, cluster="doc", by="kind"), above=0.5).verdict
+
+    frame = documents()
+    place, doc = frame["item"] % 4, frame["doc"]
+    one_each = place == doc // 2 % 4
+    with pytest.warns(PremiseWarning, match="has labels, but none in the group"):
+        assert gate(frame, one_each) == "undecided"
+    assert gate(frame, place.isin([0, 3]) & (doc < 20)) == "pass"
+    assert gate(frame, (frame.kind == "x") | (doc < 20)) == "pass"
+    assert gate(documents(kind=np.where(place < 2, "x", "y")), one_each) == "pass"
+
+
+@pytest.mark.parametrize("ids", [{"cluster": "doc"}, {"item": "doc", "repeats": "item"}])
+def test_a_group_that_follows_the_output_is_refused_in_clusters_and_repeats(ids):
+    old, new = documents(arm="old"), documents(arm="new")
+    assert compare(read_table(pd.concat([old, new]), by="kind", **ids)).groups.keys() == {"x", "y"}
+    new.loc[new.doc == 7, "kind"] = "x"
+    with pytest.raises(InputError, match="'7' is in the group 'y' for old, and not for new"):
+        compare(read_table(pd.concat([old, new]), by="kind", **ids), baseline="old")
 
 
 def test_refusals(tasks):
