@@ -151,8 +151,13 @@ def _check_options(table: object, options: Mapping[str, Any]) -> None:
             "An audit assumes nothing about the items, so it needs no clusters, and each item has "
             "the same weight. Leave out --cluster."
         )
+    if options.get("distinct_answers"):
+        raise InputError(
+            "In an audit, make each answer an item, as in --item item --item sample. Leave out "
+            "--distinct-answers."
+        )
     known = {**inspect.signature(read_table).parameters, "same": 0, "show": 0, "common_items": 0}
-    foreign = ("source", "require_ground", "by")
+    foreign = ("source", "require_ground", "by", "distinct_answers")
     check_keys("The audit", options, (), [name for name in known if name not in foreign])
 
 

@@ -91,6 +91,10 @@ class TableOptions:
     repeats: Annotated[
         str | None, _option("--repeats", "COLUMN", "The rater or run, whose rows are averaged.")
     ] = None
+    distinct_answers: Annotated[
+        bool,
+        _option("--distinct-answers", "", "An item's rows are answers, one labelled at random."),
+    ] = False
     cluster: Annotated[
         str | None,
         _option("--cluster", "COLUMN", "Groups of items that move together. Each counts once."),
@@ -148,7 +152,8 @@ class TableOptions:
         return {
             plural.get(name, name): list(value) if isinstance(value, tuple) else value
             for name, value in vars(self).items()
-            if value not in (None, []) and name not in ("more", "value_range", "sd_ratio_bound")
+            if value not in (None, [], False)
+            and name not in ("more", "value_range", "sd_ratio_bound")
         }
 
 

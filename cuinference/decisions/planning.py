@@ -1,5 +1,6 @@
 """`plan`: from a pilot, the labels that a decision or a precision takes."""
 
+from dataclasses import replace
 from typing import Any, overload
 
 from cuinference.arguments import positive, probability
@@ -70,6 +71,8 @@ def plan(  # type: ignore[misc]
     method, scores = method_run(method, pool=anytime), read_table(table)
     if scores.arms[0].groups is not None:
         raise InputError("A plan is for the whole table. Read it with no `by`.")
+    if anytime:
+        scores = replace(scores, arms=tuple(replace(arm, beside=None) for arm in scores.arms))
     study = open_study(
         scores,
         value_range=value_range,

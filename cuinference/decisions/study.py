@@ -113,6 +113,8 @@ def open_study(
                     f"These labels were filled in along the labelling order, and {chosen.name} is "
                     "for files that only gain rows. Use --anytime or --order in place of --method."
                 )
+        else:
+            scores = replace(scores, arms=tuple(map(_judged_beside_labels, scores.arms)))
     request = replace(request, low=low, high=high)
     return Study(scores, codes, chosen, request, places, value_range is None and scores.binary)
 
@@ -149,6 +151,11 @@ def method_run(method: MethodLike, *, pool: bool) -> Method:
 
 def _steadily_judged(arm: ArmScores) -> ArmScores:
     return arm if arm.steady is None else replace(arm, coarse=arm.steady)
+
+
+def _judged_beside_labels(arm: ArmScores) -> ArmScores:
+    """For one look alone, since a label that came later would change its item's coarse score."""
+    return arm if arm.beside is None else replace(arm, coarse=arm.beside)
 
 
 def _in_order(

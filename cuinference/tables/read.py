@@ -30,6 +30,7 @@ def read_table(
     ground: str | None = None,
     coarse: str | None = None,
     repeats: str | None = None,
+    distinct_answers: bool = False,
     cluster: str | None = None,
     by: str | None = None,
     labels: "str | os.PathLike[str] | pd.DataFrame | None" = None,
@@ -58,6 +59,8 @@ def read_table(
     `labels` is a second table with the ground scores, joined on arm and item. `sheet` chooses
     among the sheets of a workbook. Rows that repeat an arm and item are averaged; `repeats` names
     a column that tells them apart, such as the rater, so that it is not suspected of naming arms.
+    `distinct_answers` says that they are different answers, of which one, picked blind to the
+    scores, has a label that is about it alone.
     `cluster` names a column of groups whose items move together, such as documents. Each group
     then counts once. `by` names a column that divides the items into groups, each to be answered
     for. Whatever was skipped, merged or guessed is in the result's `notes`.
@@ -87,7 +90,7 @@ def read_table(
         required.insert(0, "ground")
     parts = [first := read_rows(source, reading, required)]
     name, notes, in_order = first.name, first.notes, True
-    rows = merge_repeats(first.frame, notes)
+    rows = merge_repeats(first.frame, notes, distinct_answers=distinct_answers)
     if labels is not None:
         needed = ["ground", *(key for key in ("arm", "item") if key in rows)]
         parts.append(more := read_rows(labels, reading.for_labels(first.reading), needed))
@@ -187,7 +190,7 @@ def _split(name: str, rows: pd.DataFrame, sole: str) -> tuple[ArmScores, ...]:
     ground, coarse = (rows[score].to_numpy(dtype=float) for score in SCORES)
     others = [
         rows[c].to_numpy(object if c == "group" else float) if c in rows else None
-        for c in ("steady", "size", "judged", "group")
+        for c in ("steady", "size", "judged", "beside", "group")
     ]
     order = np.argsort(codes, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)

@@ -14,23 +14,29 @@ import pandas as pd
 
 from cuinference.cautions import Caution
 from cuinference.display import counted, listed
-from cuinference.kinds import Floats, Integers, Numbers
+from cuinference.kinds import Booleans, Floats, Integers, Numbers
 
 KEYS = ("arm", "cluster", "item", "group")
 COUNTS = ("rows", "ratings")
 _FALSE_ALARMS = 0.001
-_LABEL_ON_ONE_ROW = (
+_ABOUT_THE_ITEM = (
     "Each label stands on one of its item's judged rows, and is taken to be about the whole item. "
-    "If the rows are different answers, keeping one an item can be narrower: the labelled one, "
-    "if it was picked blind to the scores, and one picked the same way for each other item. If a "
-    "column numbers the answers and the first was always labelled, add --where COLUMN=1."
+    "If the rows are different answers, and the labelled one was picked blind to every score, "
+    "--distinct-answers can give a narrower interval."
+)
+_ABOUT_THE_ROW = (
+    "Each label is taken to be about its own row, so a single look uses one coarse score an item. "
+    "That needs an item's rows to be alike, and the labelled one to be picked blind to every score."
 )
 
 
-def merge_repeats(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def merge_repeats(
+    rows: pd.DataFrame, notes: list[str], *, distinct_answers: bool = False
+) -> pd.DataFrame:
     """One row an item. If any was repeated, it has counts of `rows` and `ratings` too.
 
-    `steady` is then a coarse score that other items cannot change, for a file that grows.
+    `steady` is then a coarse score that other items cannot change, for a file that grows. With
+    `distinct_answers`, `beside` is one that goes with the label, for a single look.
     """
     if "item" not in rows:
         return rows
@@ -62,16 +68,43 @@ def merge_repeats(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         notes += _judge_notes(merged["coarse"], coarse, counts["coarse"].max())
         merged |= {"coarse": coarse, "steady": steady}
         if counts["coarse"].max() > 1 and ratings.max() == 1:
-            notes += [_LABEL_ON_ONE_ROW] * bool(rows["coarse"][rows["ground"].notna()].count())
+            beside = _beside_the_labels(names, codes, rows)
+            notes += [_ABOUT_THE_ROW if distinct_answers else _ABOUT_THE_ITEM] * bool(beside)
+            merged |= beside if distinct_answers else {}
     return names.assign(**merged, rows=sizes, ratings=ratings)
 
 
-def _one_row_each(names: pd.DataFrame, codes: Integers, rows: pd.DataFrame) -> Floats:
+def _beside_the_labels(
+    names: pd.DataFrame, codes: Integers, rows: pd.DataFrame
+) -> dict[str, Floats]:
+    """The coarse score of each labelled row, and of one row like it for every other item.
+
+    If the rows are different answers, their mean coarse score says little about the one labelled.
+    """
+    labelled = rows["ground"].notna().to_numpy()
+    if rows["coarse"][labelled].isna().all():
+        return {}
+    first = labelled
+    if "repeat" in rows or "row" in rows:  # One call may have scored several arms or items.
+        calls = rows["repeat" if "repeat" in rows else "row"].to_numpy()
+        whole = "repeat" in rows and "cluster" in rows
+        units = _group(rows, ("cluster", "group") if whole else KEYS[1:])[2]
+        if "repeat" in rows and len(pd.unique(calls[labelled])) == 1:
+            units = 0 * units
+        if pd.Series(calls[labelled]).groupby(units[labelled]).nunique().max() > 1:
+            return {}
+        first = pd.Series(labelled).groupby([units, calls]).transform("any").to_numpy()
+    return {"beside": _one_row_each(names, codes, rows, ~first)}
+
+
+def _one_row_each(
+    names: pd.DataFrame, codes: Integers, rows: pd.DataFrame, *last: Booleans
+) -> Floats:
     """The coarse score of one row of each item, picked by hashes that no score or order can move.
 
     An empty cell may be picked like any other: a second try at a failed call would favour the
     items with more rows. One call may have scored several arms, or a whole cluster, so those pick
-    the same `repeat`, and in a wide table the same `row`.
+    the same `repeat`, and in a wide table the same `row`. Rows marked in `last` give way to others.
     """
     coarse, sizes = rows["coarse"].to_numpy(), np.bincount(codes)
     starts, items = np.cumsum(sizes) - sizes, names.drop(columns="arm", errors="ignore")
@@ -84,7 +117,7 @@ def _one_row_each(names: pd.DataFrame, codes: Integers, rows: pd.DataFrame) -> F
     if "repeat" in rows:
         units = _hashes(items.iloc[:, :1])  # The cluster if there is one, and else the item.
         lots.append(_hashes({"of": units[codes], "repeat": rows["repeat"].to_numpy()}))
-    picked: Floats = coarse[np.lexsort((*lots, codes))[starts]]
+    picked: Floats = coarse[np.lexsort((*lots, *last, codes))[starts]]
     return picked
 
 
@@ -142,7 +175,7 @@ def _group(rows: pd.DataFrame, keys: Sequence[str]) -> tuple[pd.DataFrame, pd.Da
     present = [key for key in keys if key in rows]
     codes = rows.groupby(present, sort=False).ngroup().to_numpy()
     names = rows[present].iloc[np.unique(codes, return_index=True)[1]].reset_index(drop=True)
-    return names, rows.filter(["ground", "coarse", "steady"]), codes
+    return names, rows.filter(["ground", "coarse", "steady", "beside"]), codes
 
 
 def _means(means: pd.DataFrame, least: pd.DataFrame, most: pd.DataFrame) -> dict[str, Numbers]:

@@ -22,7 +22,8 @@ class ArmScores:
     """One arm's rows in the file's order, one row an item or cluster. NaN is a missing score.
 
     `steady` replaces `coarse` in a file that grows. `sizes` counts each cluster's items, and
-    `judged_shares` says how many of those have a coarse score. `groups` is the `by` column.
+    `judged_shares` says how many of those have a coarse score. `beside` replaces `coarse` at a
+    single look, where a label belongs to one of an item's rows. `groups` is the `by` column.
     """
 
     name: str
@@ -32,6 +33,7 @@ class ArmScores:
     steady: Floats | None = None
     sizes: Floats | None = None
     judged_shares: Floats | None = None
+    beside: Floats | None = None
     groups: Names | None = None
 
     @property

@@ -135,11 +135,23 @@ def test_the_row_that_holds_a_label_has_no_say_in_the_coarse_score(repeats):
         assert arm_intervals(table).arms == arm_intervals(merged).arms
 
 
-def test_a_label_on_one_of_five_answers_is_told_how_to_gain_from_its_own_row():
+@pytest.mark.parametrize("repeats", [None, "sample"])
+def test_a_label_on_one_of_five_distinct_answers_gains_what_its_own_row_would(repeats):
     rng = np.random.default_rng(0)
     good = 1.0 * (rng.random((1000, 5)) < 0.5)
-    frame = five_rows_an_item(good, good + rng.normal(0, 0.1, good.shape), np.zeros(1000))
-    full = arm_intervals(read_table(frame, repeats="sample"))
-    kept = arm_intervals(read_table(frame, repeats="sample", where=["sample=1"]))
-    assert [any("--where COLUMN=1" in n for n in r.notes) for r in (full, kept)] == [True, False]
-    assert kept.arms[0].high - kept.arms[0].low < 0.8 * (full.arms[0].high - full.arms[0].low)
+    labelled = np.zeros(1000) if repeats else rng.integers(5, size=1000)
+    frame = five_rows_an_item(good, good + rng.normal(0, 0.1, good.shape), labelled)
+
+    def found(rows, **options):
+        return arm_intervals(read_table(rows, repeats=repeats, distinct_answers=True), **options)
+
+    plain, own = arm_intervals(read_table(frame, repeats=repeats)), found(frame)
+    assert [any("--distinct-answers" in n for n in r.notes) for r in (plain, own)] == [True, False]
+    alone = arm_intervals(frame[frame["sample"] == np.repeat(labelled, 5) + 1])
+    wide, narrow, least = (r.arms[0].high - r.arms[0].low for r in (plain, own, alone))
+    assert narrow == pytest.approx(least, rel=0 if repeats else 0.15)
+    assert narrow < 0.8 * wide
+    assert found(frame.sort_values(["ground", "coarse"])).arms == own.arms
+    # Under repeated looks a label must not move a coarse score.
+    looks = [frame.assign(ground=frame.ground.where(frame["item"] < n)) for n in (150, 160)]
+    assert len({found(look, order=range(1000)).arms for look in looks}) == 1
