@@ -1,4 +1,13 @@
-"""Mutation testing: python -m tests.mutation [FILE ...]. docs/contributing.md explains it."""
+"""Mutation testing: python -m tests.mutation [FILE ...]. docs/contributing.md has the scores.
+
+`[tool.mutation]` in pyproject.toml gives the scope, and `--again` retries only the survivors. The
+edits are mutmut's and a few more, but mutmut's runner skips decorated functions, which here is all
+of the compiled code. Ours forks with Numba off, and gives each mutant 1.5 s of tests, so a survivor
+may yet fail a slower test. A mutant that hangs or crashes counts as killed.
+
+The bets face a transcription of their proofs, since recorded digits would kill harmless and harmful
+mutants alike. Only their tuning faces the released digits.
+"""
 
 import argparse
 import dataclasses

@@ -1,4 +1,12 @@
-"""Hunt for the bounded distribution on which a procedure covers worst, and confirm the find."""
+"""Hunt for the bounded distribution on which a procedure covers worst, and confirm the find.
+
+1. Candidates race for up to four rounds. The worst quarter and their neighbours get three times
+   the runs. For a function of one array, Bernoulli means just outside each interval's ends are
+   scanned too, since the narrow dips are there.
+2. A find loses outcomes and digits while four fifths of its shortfall remain.
+3. Up to four finalists are confirmed, exactly or on streams that the hunt never used, each with an
+   equal share of the error rate.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -2,6 +2,10 @@
 
 Coverage need not rise with the level. So the search only proposes levels, and what is reported is
 a certificate at the very level reported.
+
+It bisects miss rates from 1e-9 to 0.5. With simulation, pilot runs aim at 0.7, then 0.5, then 0.25
+of the allowed misses, and fresh runs certify each attempt. The mean width is over 400 evenly spaced
+points, or nine if simulated.
 """
 
 import dataclasses
