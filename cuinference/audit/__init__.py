@@ -1,4 +1,4 @@
-"""The fewest labels to a guaranteed decision about one benchmark.
+"""Choose what to label, until a question about one benchmark has a guaranteed answer.
 
 `table` reads the benchmark, and `question` says what is asked of it. `audit` is the public face of
 a `course`, which draws cells and takes their labels back. The guarantee rests on `evidence` alone;

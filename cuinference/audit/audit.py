@@ -1,4 +1,4 @@
-"""The fewest labels to a guaranteed decision about one benchmark."""
+"""Choose what to label, until a question about one benchmark has a guaranteed answer."""
 
 import os
 from dataclasses import asdict, fields

@@ -59,7 +59,7 @@ class Goal:
         if self.reference is not None:
             return np.zeros_like(wanted)
         wanted = np.where(self.pairs, wanted, 0)
-        left, asked = np.maximum(1 - deposited.sum(axis=0), 0), wanted.sum(axis=0)
+        left, asked = np.maximum(1 - (deposited * self.pairs).sum(axis=0), 0), wanted.sum(axis=0)
         return np.array(wanted * np.divide(left, asked, out=np.ones_like(left), where=asked > left))
 
     def passed(self, shown: Booleans) -> Booleans:

@@ -44,7 +44,8 @@ def look_ahead(model: Model, ledger: Ledger) -> Outlook:
     doubts = np.hypot(model.doubts[:, None], model.doubts) + 1e-6
     wealth = _wealth(evidence)
     if goal.reference is None:
-        reserve = (1 - evidence.bets.deposits.sum(axis=(0, 1))).clip(0) * goal.pairs
+        deposited = (evidence.bets.deposits * goal.pairs).sum(axis=(0, 1))
+        reserve = (1 - deposited).clip(0) * goal.pairs
         # In each future the winner is the arm that is cheapest to prove.
         needs = _needs(wealth + reserve / 2, goal.error)
         costs = (evidence.unsettled * needs / np.maximum(gaps, doubts / 100) ** 2).sum(axis=2)

@@ -259,3 +259,11 @@ def test_one_bad_row_refuses_them_all():
 def test_a_bad_question_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         start(labelled(items=5), **options)
+
+
+def test_the_whole_error_rate_is_put_to_use_and_no_more():
+    table = labelled((0.9, 0.6), 300)
+    audit = start(table, 0)
+    finish(audit, table)
+    deposits = np.sum([drawn["deposits"] for drawn in audit.to_state()["rounds"]], axis=0)
+    assert 0.9 < deposits[0, 1] <= 1
