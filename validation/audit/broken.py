@@ -21,6 +21,15 @@ class NoThresholdForArms(Ledger):
         self.rounds[-1] = replace(self.rounds[-1], deposits=deposits)
 
 
+class Blinkered(Ledger):
+    """A bet is staked though some open cell of its arms cannot be drawn."""
+
+    def draw(self, proposal: Proposal, keys: Floats) -> None:
+        super().draw(proposal, keys)
+        drawn = self.rounds[-1]
+        self.rounds[-1] = replace(drawn, stakes=drawn.stakes.clip(0.2))
+
+
 class _Forgiven(Ledger):
     """A bet that loses more than it has is left with nothing, and its debt is forgotten."""
 

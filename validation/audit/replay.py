@@ -10,6 +10,7 @@ import numpy as np
 from cuinference.arguments import whole
 from cuinference.audit.audit import Audit
 from cuinference.audit.course import Course
+from cuinference.audit.evidence.goal import TIE, Goal
 from cuinference.audit.evidence.ledger import Ledger
 from cuinference.audit.question import Question
 from cuinference.audit.table import Benchmark
@@ -105,8 +106,15 @@ def blind_course(benchmark: Benchmark, question: Question, seed: int, run: int) 
 def is_wrong(ledger: Ledger, scores: Floats) -> bool:
     """Whether any arm has passed or failed that should not have."""
     goal, shown = ledger.goal, ledger.evidence.shown
-    true = true_leads(scores) > goal.margins
-    return any((verdict(shown) & ~verdict(true)).any() for verdict in (goal.passed, goal.failed))
+    missed = np.append(truly_behind(goal, scores), 0) - goal.tolerance
+    return bool((goal.passed(shown) & (missed > TIE) | goal.failed(shown) & (missed <= 0)).any())
+
+
+def truly_behind(goal: Goal, scores: Floats) -> Floats:
+    """By arm: how far its mean is below the best, the baseline's or the threshold."""
+    means = np.append(scores.mean(axis=1), 0)
+    bar = means.max() if goal.reference is None else means[goal.reference] + goal.level
+    return np.array(bar - means[:-1])
 
 
 def true_leads(scores: Floats) -> Floats:

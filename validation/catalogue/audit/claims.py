@@ -15,10 +15,10 @@ from theory.proof import Claim, Effort, Outcome, argued, cited, enumeration, for
 from theory.proof.claim import OURS
 from theory.theorems import audit as theorems
 from validation.audit import broken
-from validation.audit.replay import is_wrong, true_leads
+from validation.audit.replay import is_wrong, true_leads, truly_behind
 from validation.catalogue import references
 from validation.catalogue.audit import transcript
-from validation.catalogue.audit.orders import Tiny, reckless, shipped
+from validation.catalogue.audit.orders import Tiny, partial, reckless, shipped
 
 _ROUNDING = 1e-9
 # Error rates are large, so that so few labels can reach a verdict.
@@ -34,23 +34,27 @@ _TINY = (
         given=((1, 0),),
     ),
     Tiny(Goal(2, 2, 0, 0.8), [[1, 0], [0.6, 0.5]], shipped, 2),
+    Tiny(Goal(1, 3, 0, 0.7, reference=1, level=0.7), [[1, 1, 0]], partial, 2),
+)
+_GOALS = (
+    Goal(3, 8, 0.05, 0.9),
+    Goal(3, 8, 0.2, 0.9, reference=1),
+    Goal(3, 8, 0.1, 0.9, reference=3, level=0.4),
 )
 
 
 def _misses(ledger: Ledger, scores: Floats) -> list[bool]:
     """Whether the verdict, the bounds on how far arms are behind, and the intervals are wrong."""
-    goal, bounds = ledger.goal, Bounds.of(ledger.evidence)
-    means = np.append(scores.mean(axis=1), 0)
-    behind = (means.max() if goal.reference is None else means[goal.reference] + goal.level) - means
+    bounds, means = Bounds.of(ledger.evidence), scores.mean(axis=1)
     return [
         is_wrong(ledger, scores),
-        (bounds.behind_at_most < behind[:-1] - _ROUNDING).any(),
-        (np.maximum(bounds.low - means[:-1], means[:-1] - bounds.high) > _ROUNDING).any(),
+        (bounds.behind_at_most < truly_behind(ledger.goal, scores) - _ROUNDING).any(),
+        (np.maximum(bounds.low - means, means - bounds.high) > _ROUNDING).any(),
     ]
 
 
 @enumeration(
-    "Every outcome of two rounds on four tiny benchmarks, with the bad labels sent back last: the "
+    "Every outcome of two rounds on five tiny benchmarks, with the bad labels sent back last: the "
     r"bets on true leads against one arm end with 1 at most on average, and errors stay within "
     r"$\delta$."
 )
@@ -75,19 +79,20 @@ def _every_draw(ledger: type[Ledger]) -> Outcome:
 
 
 def _late_audits(
-    kind: type[Ledger], rng: np.random.Generator, count: int
+    kind: type[Ledger], rng: np.random.Generator, count: int, goal: Goal = _GOALS[0]
 ) -> Iterator[tuple[Ledger, Floats]]:
-    """Three rounds on near ties, some with identical outputs. Any label may still be out."""
+    """Three rounds on near ties, some with identical outputs. Labels may be out, or lost."""
     for run in range(count):
         same = np.minimum(np.arange(3)[:, None], rng.integers(0, 3 + 5 * (run % 2), 8))
         scores = np.take_along_axis(rng.integers(0, 3, (3, 8)) / 2, same, axis=0)
         given = np.take_along_axis(rng.random((3, 8)) < 0.1, same, axis=0)
-        ledger = kind(Goal(3, 8, 0.05, 0.9), np.where(given, scores, np.nan), same)
+        ledger = kind(goal, np.where(given, scores, np.nan), same)
         for _ in range(3):
             ledger.draw(reckless(ledger), rng.random(8))
             back = (ledger.drawn_in[:-1] >= 0) & (rng.random((3, 8)) < (1, 1, 0.6)[run % 3])
             arms, items = np.nonzero(back)
-            ledger.record(arms, items, scores[back])
+            lost = rng.random(8) < 0.2 * (run % 5 == 4)
+            ledger.record(arms, items, np.where(lost, np.nan, scores)[back])
         yield ledger, scores
 
 
@@ -101,13 +106,45 @@ def _bounds_are_earned(ledger: type[Ledger], rng: np.random.Generator, effort: E
         goal, evidence = late.goal, late.evidence
         pairs = goal.pairs | goal.spokes(goal.arms)
         bounds, certain = evidence.lower_bounds(pairs, goal.error), evidence.certain[-1]
+        whole = evidence.complete[-1] & ~late.lost.any()
         for a, b in np.argwhere(pairs & (bounds > certain)):
             peak = max(transcript.wealth(late, scores, a, b, bounds[a, b])) * goal.error
-            if peak < 1 - _ROUNDING or (evidence.complete[-1, a, b] and peak > 1.001):
+            if peak < 1 - _ROUNDING or (whole[a, b] and peak > 1.001):
                 return False
         return bool((certain <= true_leads(scores) + _ROUNDING).all())
 
     return for_all(_late_audits(ledger, rng, effort(300, least=30)), holds)
+
+
+def _reports_what_is_proved(case: tuple[Ledger, Floats]) -> bool:
+    late, scores = case
+    goal, bounds, shown = late.goal, Bounds.of(late.evidence), late.evidence.shown
+    zero, reference, error = goal.arms, goal.reference, goal.error
+    arms = [a for a in range(zero) if a != reference]
+    rivals = arms if reference is None else [reference]
+    paid = sum((drawn.deposits for drawn in late.rounds), np.zeros((zero + 1,) * 2))
+    budgets = [paid[:zero, zero].sum(), paid[zero, :zero].sum(), *paid[arms][:, rivals].sum(axis=0)]
+    bar = goal.level - goal.tolerance
+    said = [(a, zero, bounds.low[a], error / 2) for a in range(zero)]
+    said += [(zero, a, -bounds.high[a], error / 2) for a in range(zero)]
+    said += [(a, b, goal.level - bounds.behind_at_most[a], error) for a in arms for b in rivals]
+    said += [(a, b, bar, error) for a in arms if goal.passed(shown)[a] for b in rivals]
+    if reference is not None:
+        budgets.append(np.maximum(paid[arms, reference], paid[reference, arms]).sum())
+        said += [(reference, a, bounds.behind_at_least[a] - goal.level, error) for a in arms]
+        said += [(reference, a, -bar, error) for a in arms if goal.failed(shown)[a]]
+    earned = all(transcript.exceeds(late, scores, *claim) for claim in said)
+    return earned and max(budgets) <= 1 + _ROUNDING
+
+
+@search(
+    "For each kind of question, every verdict and reported end is certain, or was won by a bet at "
+    "the level in the proof's table, within that row's deposits."
+)
+def _rows_are_earned(ledger: type[Ledger], rng: np.random.Generator, effort: Effort) -> Outcome:
+    count = effort(150, least=15)
+    cases = (case for goal in _GOALS for case in _late_audits(ledger, rng, count, goal))
+    return for_all(cases, _reports_what_is_proved)
 
 
 def _readings(ledger: type[Ledger], rng: np.random.Generator) -> Iterator[dict[str, Any]]:
@@ -181,11 +218,12 @@ BETS = Claim(
             "on a convex falling function stop short of its root."
         ),
     ],
-    checks=[_bounds_are_earned, _every_draw],
+    checks=[_bounds_are_earned, _rows_are_earned, _every_draw],
     faults={
         "no threshold for the number of arms": {"ledger": broken.NoThresholdForArms},
         "predictions are refitted afterwards": {"ledger": broken.Refitted},
         "the bet is not capped": {"ledger": broken.Uncapped},
+        "a cell out of reach is ignored": {"ledger": broken.Blinkered},
         "a missing label counts as predicted": {"ledger": broken.Trusting},
     },
 )

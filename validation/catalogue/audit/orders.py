@@ -29,6 +29,13 @@ def reckless(ledger: Ledger) -> Proposal:
     return Proposal(predictions, chances, np.full((size, size), 2.0), np.full((size, size), 0.3))
 
 
+def partial(ledger: Ledger) -> Proposal:
+    """The same, but the last item is never drawn."""
+    proposal = reckless(ledger)
+    proposal.chances[:, -1] = 0
+    return proposal
+
+
 def shipped(ledger: Ledger) -> Proposal | None:
     """The package's own strategy, in rounds of about two labels."""
     if not ledger.evidence.unsettled.any():

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from cuinference.audit.evidence.ledger import GIVEN, Ledger
 from cuinference.kinds import Floats
 
@@ -25,3 +27,14 @@ def wealth(ledger: Ledger, scores: Floats, a: int, b: int, lead: float) -> list[
         factor = math.prod(brackets) * math.exp(stake * (expected - lead))
         path.append((path[-1] + drawn.deposits[a, b]) * factor)
     return path[1:]
+
+
+def exceeds(ledger: Ledger, scores: Floats, a: int, b: int, mean: float, error: float) -> bool:
+    """Whether the proof lets one say that a's mean exceeds b's by this much, up to rounding."""
+    rows = np.vstack([scores, np.zeros(ledger.goal.items)])
+    unknown = np.isnan(ledger.scores) | ledger.lost
+    least = np.where(unknown[a], 0, rows[a]) - np.where(unknown[b], 1, rows[b])
+    if ledger.same is not None:
+        least[ledger.same[a] == ledger.same[b]] = 0
+    lead = (mean - 1e-8) * ledger.goal.items
+    return bool(least.sum() >= lead or max(wealth(ledger, scores, a, b, lead)) * error >= 1)
