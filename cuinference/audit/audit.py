@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import asdict, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from cuinference.audit.answers import Answers, read_news
 from cuinference.audit.course import Course
 from cuinference.audit.evidence.ledger import Ledger
 from cuinference.audit.evidence.rounds import Round
+from cuinference.audit.fingerprint import Fingerprint
 from cuinference.audit.question import Question
 from cuinference.audit.result import AuditResult
 from cuinference.audit.state import StateFile
@@ -32,6 +34,9 @@ class Audit:
 
     The result may be read at any moment. The chance that it ever gives a wrong verdict is at most
     1 - `confidence_level`, whatever the items and the judges. See docs/proofs/audit.md.
+
+    The draws depend on `rng` and on the table's scores and text. If an earlier audit led you to
+    change an arm, and the table does not show the change, give another `rng`.
     """
 
     def __init__(
@@ -69,7 +74,7 @@ class Audit:
 
         Cells that are still unanswered come first. With `repeat=False` they are left out.
         """
-        return self._named(self._course.ask(whole("n", n), repeat=repeat))
+        return self._named(self._course.ask(whole("n", n), repeat=repeat, salt=self._salt))
 
     def pending(self) -> pd.DataFrame:
         """The cells asked for and not yet answered."""
@@ -108,6 +113,7 @@ class Audit:
         return {
             "question": to_plain(asdict(self.question)),
             "seed": course.seed,
+            "salt": self._salt,
             "leader": course.leader,
             "rounds": [
                 {part.name: getattr(drawn, part.name).tolist() for part in fields(Round)}
@@ -128,8 +134,13 @@ class Audit:
             raise InputError(f"The audit's state does not fit this table: {error}") from None
         return audit
 
+    @cached_property
+    def _salt(self) -> int:
+        """An arm may have been mended on the very items that an audit with this seed drew."""
+        return Fingerprint.of(self.benchmark).salt()
+
     def _restore(self, state: dict[str, Any]) -> None:
-        course = self._course
+        course, self._salt = self._course, whole("salt", state["salt"], least=0)
         course.ledger.restore(map(_stored_round, state["rounds"]))
         course.leader, course.asked = state["leader"], np.array(state["asked"], dtype=int)
         labels = {cell: np.nan if label is None else label for cell, label in state["labels"]}

@@ -48,13 +48,14 @@ class Course:
         unknown = np.isnan(self.ledger.scores.take(self.asked))
         return self.asked.compress(unknown & ~self.ledger.lost.take(self.asked))
 
-    def ask(self, count: int, *, repeat: bool = True) -> Integers:
+    def ask(self, count: int, *, repeat: bool = True, salt: int = 0) -> Integers:
+        """The draws depend on `salt` as they do on the seed."""
         if self.done:
             return self.asked[:0]
         cells = self.pending()[: count if repeat else 0]
         while len(cells) < count:
             fresh = self.backlog()[: count - len(cells)]
-            if not len(fresh) and not self._draw(count - len(cells)):
+            if not len(fresh) and not self._draw(count - len(cells), salt):
                 break
             self.asked, cells = np.append(self.asked, fresh), np.append(cells, fresh)
         return cells
@@ -76,7 +77,7 @@ class Course:
         cells = cells[~np.isin(cells, self.asked, kind="table")]
         return cells[np.lexsort((cells % ledger.goal.items, ledger.drawn_in.take(cells)))]
 
-    def _draw(self, request: int) -> bool:
+    def _draw(self, request: int, salt: int) -> bool:
         """Choose the leader afresh, and let it catch up or draw. False if nothing is left."""
         ledger = self.ledger
         outlook = look_ahead(self.model, ledger)
@@ -88,11 +89,11 @@ class Course:
         # A round counts for little until it is whole, so a large one should fit the request.
         size = max(request - 2.5 * request**0.5, LEAST_ROUND)
         proposal = propose(self.model, ledger, outlook, len(self.asked), size)
-        ledger.draw(proposal, self._keys())
+        ledger.draw(proposal, self._keys(salt))
         return True
 
-    def _keys(self) -> Floats:
+    def _keys(self, salt: int) -> Floats:
         # The given labels may come from an audit with this very seed, whose keys they would betray.
-        given = zlib.crc32(np.packbits(self.ledger.drawn_in == GIVEN).tobytes())
+        given = zlib.crc32(np.packbits(self.ledger.drawn_in == GIVEN).tobytes(), salt)
         stream = np.random.SeedSequence(self.seed, spawn_key=(given, len(self.ledger.rounds)))
         return np.random.default_rng(stream).random(self.ledger.goal.items)

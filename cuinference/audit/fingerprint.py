@@ -50,6 +50,10 @@ class Fingerprint:
             base64.b64encode(by_item.tobytes()).decode(),
         )
 
+    def salt(self) -> int:
+        """A number that changes with any score or text, but not with the headings."""
+        return zlib.crc32(str(sorted((self.columns | self.texts).values())).encode())
+
     def change(self, new: "Fingerprint", benchmark: Benchmark) -> str | None:
         """What differs in the benchmark, whose fingerprint is `new`."""
         if self.arms != new.arms:

@@ -71,6 +71,10 @@ class Started(Step):
             f"The judges' scores are in {judges}." if judges else "No --coarse names a judge.",
             f"Worklists show {shown}." if shown else "Worklists have no text, only ids.",
         ]
+        if not (judges and shown):
+            facts.append(
+                "If you changed an arm after an audit of this same table, start with a new --seed."
+            )
         if table.hidden:
             facts.append(
                 f"They leave out {listed(map(repr, table.hidden), 6)}, so as to give no "

@@ -41,6 +41,7 @@ class Question:
         for key, check in checks.items():
             object.__setattr__(self, key, check(key, getattr(self, key)))
         low, high = self.value_range
+        finite("The width of the range", high - low)
         if not 0 <= self.tolerance < high - low:
             raise InputError(
                 f"tolerance must be at least 0 and less than the width of the range, "

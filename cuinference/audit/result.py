@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from cuinference.audit.evidence.goal import TIE
 from cuinference.audit.history import History, Moment
 from cuinference.audit.question import Question
 from cuinference.display import Brief, Cell, Result, Summary, counted, listed, number
@@ -107,7 +108,8 @@ class AuditResult(Result):
 
     def _answer(self) -> str:
         question, sure = self.question, f"with {percent(self.question.confidence_level)} confidence"
-        within = f"within {question.tolerance:g} of the best" if question.tolerance else "the best"
+        tolerance = question.tolerance
+        within = f"within {tolerance:.12g} of the best" if tolerance else "the best"
         if self.choice is not None:
             return f"{self.choice} is {within} on these items, {sure}."
         if self._seeks_best:
@@ -128,18 +130,24 @@ class AuditResult(Result):
             sentences.append(f"Without the cells that nobody can label, no audit can tell {open_}.")
         elif self.in_doubt:
             sentences.append(f"It is not yet known {open_}.")
-        return " ".join(sentences)
+        return " ".join([*sentences, *self._ties()])
+
+    def _ties(self) -> list[str]:
+        """What counts as a tie, where it is not far below the sizes that the question deals in."""
+        question, tie = self.question, TIE * self.question.width
+        least = min(abs(size) for size in (question.tolerance, question.threshold, 1) if size)
+        return [f"In this range, a shortfall of up to {tie:g} more may pass."] * (tie > least / 1e4)
 
     def _outcomes(self) -> tuple[str, str]:
         """What it means to pass, and to fail."""
         question = self.question
         if question.above is not None:
-            bar = f"{question.above - question.tolerance:g}"
+            bar = f"{question.above - question.tolerance:.12g}"
             return f"at {bar} or above", f"below {bar}"
         if question.below is not None:
-            bar = f"{question.below + question.tolerance:g}"
+            bar = f"{question.below + question.tolerance:.12g}"
             return f"at {bar} or below", f"above {bar}"
-        by = f" by more than {question.tolerance:g}" if question.tolerance else ""
+        by = f" by more than {question.tolerance:.12g}" if question.tolerance else ""
         return f"not worse than {question.baseline}{by}", f"worse than {question.baseline}{by}"
 
     def _progress(self) -> str:
@@ -190,7 +198,7 @@ class AuditResult(Result):
     def _yardstick(self) -> str:
         if self._seeks_best:
             return "the best"
-        return self.question.baseline or f"the threshold {self.question.threshold:g}"
+        return self.question.baseline or f"the threshold {self.question.threshold:.12g}"
 
     def _standing(self, arm: ArmStatus) -> str:
         if not self._seeks_best:

@@ -13,7 +13,7 @@ from cuinference.audit.table import Benchmark
 from cuinference.audit.worklist import KEY, OWN, SKIP, cell_of, headings
 from cuinference.display import listed
 from cuinference.errors import InputError
-from cuinference.kinds import Booleans, Floats
+from cuinference.kinds import Booleans, Floats, Integers
 from cuinference.tables.cells import read_scores
 from cuinference.tables.glimpses import as_text
 from cuinference.tables.names import as_name, read_ids, read_names
@@ -60,7 +60,8 @@ def read_returned(
     plain, known = reading_of(**options), reading_of(words=benchmark.options.get("words")).words
     words = {word: score for word, score in known.items() if word not in (EMPTY, ANY)}
     roles = {role: plain.roles[role] for role in OWN[1:]} | {KEY: (KEY,)}
-    reading = replace(plain, roles=roles, words={**words, **plain.words}, unnamed=frozenset())
+    words |= plain.words
+    reading = replace(plain, roles=roles, words=words, unnamed=frozenset(), keep=True)
     with open_sheet(source, reading) as opened:
         sheet = unnested(opened, reading)
         ground, skipped = _labels(sheet, reading, value_range)
@@ -71,6 +72,7 @@ def read_returned(
             for row, *own in names[filled].itertuples(name=None)
         ]
     labels = pd.DataFrame(cells, columns=["arm", "item"], dtype=object)
+    _check_texts(sheet.cells[filled], sheet.name, benchmark, benchmark.numbers(labels))
     ours = {*OWN, *headings(benchmark)}
     return Returned(
         sheet.name,
@@ -151,6 +153,28 @@ def _cell(
             f"{meant[0]!r} and item {meant[1]!r}. If only some columns were sorted, undo that."
         )
     return meant
+
+
+def _check_texts(rows: pd.DataFrame, name: str, benchmark: Benchmark, cells: Integers) -> None:
+    """Refuse a label that stands beside another row's text. Text that is merely altered passes."""
+    if benchmark.text is None or not len(cells):
+        return
+    texts = benchmark.text(cells).to_pydict().values()
+    for heading, text in zip(headings(benchmark), texts, strict=True):
+        if [*rows.columns].count(heading) != 1:
+            continue
+        meant = [*map(_bare, text)]
+        wordy = {own for own in meant if sum(map(str.isalpha, own[:200])) > 3}  # No number or date.
+        for row, found, own in zip(rows.index, as_text(rows[heading]), meant, strict=True):
+            if _bare(found) != own and _bare(found) in wordy:
+                raise InputError(
+                    f"{name}, row {row}: its {heading!r} belongs to another row, so its label may "
+                    "too. If only some columns were sorted, undo that."
+                )
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split()).lstrip("'").casefold()
 
 
 def _could_be(found: str, meant: str, known: Any) -> bool:

@@ -20,6 +20,7 @@ from cuinference.tables.glimpses import TEXT, as_text
 from cuinference.tables.options import heading_key
 from cuinference.tables.rows import Rows
 from cuinference.tables.scores import Names
+from cuinference.tables.words import GAPS
 
 BETWEEN_ROWS = "\n\n-----\n\n"
 _SAMPLE = 2000
@@ -60,9 +61,9 @@ class Texts:
         return cls(rows.name, columns, cells)
 
     def codes(self, heading: str) -> Integers:
-        """For each row, a number that equal texts share, or -1 where there is none."""
+        """For each row, a number that equal texts share, or -1 for a gap, such as NA."""
         text = as_text(self._find(heading)).str.strip()
-        codes: Integers = pd.factorize(text.mask(text == ""))[0]
+        codes: Integers = pd.factorize(text.mask(text.str.lower().isin(GAPS)))[0]
         return codes
 
     def sort_out(self, judges: pd.DataFrame) -> tuple[list[str], list[str]]:
@@ -134,6 +135,7 @@ def _words(heading: str) -> str:
 
 def _tells(heading: str, texts: "pd.Series[str]", judges: pd.DataFrame) -> bool:
     """Whether a column looks like a score or an opinion, by its heading or by its cells."""
+    filled = (texts != "").astype(str)
     words, texts = _words(heading), texts[texts != ""].str.lower()
     if not heading or _OPINIONS.search(words) or texts.str.contains(_NESTED).any():
         return True
@@ -144,7 +146,7 @@ def _tells(heading: str, texts: "pd.Series[str]", judges: pd.DataFrame) -> bool:
         return True
     marks = [rf"({_NUMBER})", rf"({_NUMBER})\D*$", r"^\W*(\w+)", r"(\w+)\W*$"]
     ends = texts.str[:200] + " " + texts.str[-200:]
-    parts = [ends.str.extract(mark, expand=False) for mark in marks]
+    parts = [filled, ends, *(ends.str.extract(mark, expand=False) for mark in marks)]
     return any(_explains(part, scores, 0.5) for part in parts for _, scores in judges.items())
 
 

@@ -26,17 +26,27 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
 def key_of(benchmark: Benchmark, cell: int, salt: str) -> str:
-    """The cell's number and a check, which a typing error or another table's key would fail."""
+    """A check, which a typing error or another table's key would fail, and the cell's number.
+
+    Each item numbers its arms from a place of its own, so that the number gives no arm away.
+    """
     item, arm = divmod(cell, len(benchmark.arms))
     check = hashlib.sha256(f"{salt}\0{benchmark.arms[arm]}\0{benchmark.items[item]}".encode())
-    return f"k{check.hexdigest()[:5]}x{cell}"
+    place = (arm + _turn(item, salt)) % len(benchmark.arms)
+    return f"k{check.hexdigest()[:5]}x{cell - arm + place}"
 
 
 def cell_of(benchmark: Benchmark, key: str, salt: str) -> int | None:
     found = re.fullmatch(r"k[0-9a-f]{5}x([0-9]{1,9})", key := key.lower())
-    if not found or (cell := int(found[1])) >= benchmark.ground.size:
+    if not found or (number := int(found[1])) >= benchmark.ground.size:
         return None
+    item, place = divmod(number, len(benchmark.arms))
+    cell = number - place + (place - _turn(item, salt)) % len(benchmark.arms)
     return cell if key_of(benchmark, cell, salt) == key else None
+
+
+def _turn(item: int, salt: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"{salt}\0{item}".encode()).digest())
 
 
 def headings(benchmark: Benchmark) -> list[str]:

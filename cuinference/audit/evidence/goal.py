@@ -7,7 +7,7 @@ import numpy as np
 
 from cuinference.kinds import Booleans, Floats
 
-TIE = 1e-9  # Means closer than this share of the range are equal, whatever rounding does to them.
+TIE = 1e-9  # An arm may pass with this share of the range lacking, so that rounding fails no tie.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Goal:
         margin = (self.level - self.tolerance - TIE) * self.items
         margins = np.full((self.arms + 1, self.arms + 1), margin)
         if self.reference is not None:
-            margins[self.reference] = -margin  # To show this is to fail the other arm.
+            # To show this is to fail the other arm. The two overlap, so every lead shows one.
+            margins[self.reference] = -margin - TIE / 2 * self.items
         return margins
 
     @cached_property

@@ -74,6 +74,7 @@ class Ledger:
         self._evidence: Evidence | None = None
 
     def draw(self, proposal: Proposal, keys: Floats) -> None:
+        proposal = proposal.finite()
         deposited = sum((past.deposits for past in self.rounds), np.zeros_like(proposal.deposits))
         deposits = self.goal.affordable(proposal.deposits.clip(0), deposited)
         if not self.rounds:

@@ -19,6 +19,11 @@ class Proposal:
     stakes: Floats  # By pair.
     deposits: Floats  # By pair: the wealth added to its bet before the draw.
 
+    def finite(self) -> "Proposal":
+        """NaN would slip through every cap."""
+        parts = self.predictions, self.chances, self.stakes, self.deposits
+        return Proposal(*(np.where(np.isfinite(part), part, 0) for part in parts))
+
 
 @dataclass(frozen=True)
 class Round:

@@ -110,6 +110,8 @@ def test_whatever_gives_a_judge_away_is_left_out():
         trace=[[{"score": 1}]] * 200,
         picture=b"\x89PNG",
         tier=np.where(scores > 3, "good", "bad"),
+        tick=np.where(scores > 3, "✓", "✗"),
+        flaw=np.where(scores > 3, "", "It errs."),
         extra=[f"Line {n} reads well. [[{score}]]" for n, score in enumerate(scores)],
     )
     found = read_benchmark(table)

@@ -102,6 +102,21 @@ def test_an_unasked_cell_or_a_half_sorted_sheet_is_refused(bench):
     assert "back.csv" in bench.refused(stray, "sound.csv")
 
 
+def test_a_label_beside_another_rows_text_is_refused(bench):
+    bench.start()
+    rows = bench.filled()
+    moved = rows.sort_values("ground").assign(key=rows["key"].to_numpy())
+    assert "belongs to another row" in bench.refused(moved.drop(columns=["arm", "item"]))
+    assert bench.add(rows.assign(response="#NAME?"), "--json").json["added"] == 20
+
+
+def test_a_key_does_not_give_its_arm_away(bench):
+    bench.start()
+    rows = bench.filled("--size", 120)
+    odd = rows["key"].str[-1].astype(int) % 2 == 1
+    assert 0.25 < (odd == (rows["arm"] == "poor")).mean() < 0.75
+
+
 def test_a_label_changes_only_as_a_correction(bench):
     bench.start()
     rows = bench.filled()
