@@ -14,7 +14,6 @@ from cuinference.audit.answers import Answers, read_news
 from cuinference.audit.course import Course
 from cuinference.audit.evidence.ledger import Ledger
 from cuinference.audit.evidence.rounds import Round
-from cuinference.audit.fingerprint import Fingerprint
 from cuinference.audit.question import Question
 from cuinference.audit.result import AuditResult
 from cuinference.audit.state import StateFile
@@ -137,7 +136,7 @@ class Audit:
     @cached_property
     def _salt(self) -> int:
         """An arm may have been mended on the very items that an audit with this seed drew."""
-        return Fingerprint.of(self.benchmark).salt()
+        return self._file.fingerprint_of(self.benchmark).salt()
 
     def _restore(self, state: dict[str, Any]) -> None:
         course, self._salt = self._course, whole("salt", state["salt"], least=0)

@@ -21,7 +21,8 @@ class ArmStatus:
     """One arm's mean on these items, and how far it is behind the best arm, baseline or threshold.
 
     `estimate` is a guess. `verdict` is None for the baseline. In the search for the best arm, an
-    arm passes once it is shown to be within the tolerance of the best, and none fails.
+    arm passes once it is shown to be within the tolerance of the best, and none fails. There,
+    `behind_at_least` holds for one arm named beforehand, not for all at once.
     """
 
     name: str

@@ -62,14 +62,18 @@ class StateFile:
             )
         return self._table(path, source, kept | options), content["audit"]
 
-    def save(self, path: Path, benchmark: Benchmark, audit: Mapping[str, Any]) -> None:
+    def fingerprint_of(self, benchmark: Benchmark) -> Fingerprint:
         self.fingerprint = self.fingerprint or Fingerprint.of(benchmark)
-        self.worklists.salt = self.worklists.salt or _checksum(asdict(self.fingerprint))[:16]
+        return self.fingerprint
+
+    def save(self, path: Path, benchmark: Benchmark, audit: Mapping[str, Any]) -> None:
+        fingerprint = asdict(self.fingerprint_of(benchmark))
+        self.worklists.salt = self.worklists.salt or _checksum(fingerprint)[:16]
         table = {
             "path": _beside(benchmark.source, path),
             "labels": _beside(benchmark.options.get("labels"), path),
             "options": _plain_options(benchmark.options),
-            "fingerprint": asdict(self.fingerprint),
+            "fingerprint": fingerprint,
         }
         parts = {"table": table, "worklists": asdict(self.worklists), "audit": audit}
         checksum = _checksum(parts)

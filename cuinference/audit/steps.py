@@ -40,10 +40,10 @@ class Desk:
             )
         for source in filter(None, [self.table, options.get("labels")]):
             _refuse_pipe(source)
-        file, digest = StateFile(), digest_of(self.table, options.get("labels"))
+        digest = digest_of(self.table, options.get("labels"))
         audit = Audit(self.table, **settings, **options)
-        file.save(self.state, audit.benchmark, audit.to_state())
-        file.keep(self.state, audit.benchmark, digest)
+        audit.save(self.state)
+        audit._file.keep(self.state, audit.benchmark, digest)
         return Started(self.state, audit.result(), audit.benchmark)
 
     def next(self, out: Path | None, size: int | None, *, new: bool, show: Sequence[str]) -> Asked:

@@ -110,14 +110,14 @@ def test_whatever_gives_a_judge_away_is_left_out():
         trace=[[{"score": 1}]] * 200,
         picture=b"\x89PNG",
         tier=np.where(scores > 3, "good", "bad"),
-        tick=np.where(scores > 3, "✓", "✗"),
-        flaw=np.where(scores > 3, "", "It errs."),
         extra=[f"Line {n} reads well. [[{score}]]" for n, score in enumerate(scores)],
     )
     found = read_benchmark(table)
     assert list(texts(found)) == ["topic", "answer", "request"]
     assert found.hidden == tuple(table.columns[5:].drop("picture"))
     assert list(texts(read_benchmark(table, show=["bleu"]))) == ["bleu"]
+    marks = {"tick": np.where(scores > 3, "✓", "✗"), "flaw": np.where(scores > 3, "", "It errs.")}
+    assert read_benchmark(table.iloc[:, :5].assign(**marks)).hidden == ("tick", "flaw")
 
 
 BASE = frame(coarse=np.arange(6) / 7, ground=[1, *[None] * 5], prompt=[f"é\n{c}" for c in "uvwuvw"])

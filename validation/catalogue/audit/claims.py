@@ -48,7 +48,7 @@ def _misses(ledger: Ledger, scores: Floats) -> list[bool]:
     bounds, means = Bounds.of(ledger.evidence), scores.mean(axis=1)
     return [
         is_wrong(ledger, scores),
-        (bounds.behind_at_most < truly_behind(ledger.goal, scores) - _ROUNDING).any(),
+        bool((bounds.behind_at_most < truly_behind(ledger.goal, scores) - _ROUNDING).any()),
         (np.maximum(bounds.low - means, means - bounds.high) > _ROUNDING).any(),
     ]
 
