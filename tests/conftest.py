@@ -10,6 +10,7 @@ from hypothesis import settings
 from cuinference.cli import main
 
 os.environ.setdefault("CUINFERENCE_WORKERS", "1")  # Patches do not reach other processes.
+os.environ["COLUMNS"] = "120"  # Or lines would break differently in xdist's workers.
 
 settings.register_profile("ci", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("ci")
