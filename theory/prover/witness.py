@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -63,14 +64,12 @@ class Judge:
 
     def shortened(self, witness: Witness) -> Witness:
         """The same finding, at a point that is as short to write as can be found."""
-        for _ in range(2):
-            for variable in self.variables:
-                for number in _shorter(witness.point[variable]):
-                    for point in self._on_edges({**witness.point, variable: number}):
-                        found = _length(point) < _length(witness.point) and self.examine(point)
-                        if found and found.kind == witness.kind:
-                            witness = found
-                            break
+        for variable in self.variables * 2:
+            for number in dict.fromkeys(_shorter(witness.point[variable])):
+                point = self._on_edges({**witness.point, variable: number})
+                found = _length(point) < _length(witness.point) and self.examine(point)
+                if found and found.kind == witness.kind:
+                    witness = found
         return witness
 
     def candidates(self, goal: Goal, rounds: int) -> Iterator[Point]:
@@ -104,12 +103,12 @@ class Judge:
                 rounded = {
                     v: rational(Fraction(f"{x[row]:.{digits - 1}e}")) for v, x in cloud.items()
                 }
-                yield from self._on_edges(rounded)
+                yield self._on_edges(rounded)
 
-    def _on_edges(self, point: Point) -> Iterator[Point]:
+    def _on_edges(self, point: Point) -> Point:
         """The point, with a variable moved exactly onto the edge of each fact that it breaks."""
         for fact in self.facts * 2:
-            if fact.kind in ("==", ">=") and not holds_at(fact, point):
+            if fact.kind in ("==", ">=") and not _holds(fact, point):
                 moves = (
                     {**point, v: number}
                     for v in symbols(fact.value)[::-1]
@@ -118,10 +117,20 @@ class Judge:
                     and (number.is_Rational or fact.kind == "==")
                 )
                 point = max(moves, key=self._facts_met, default=point)
-        yield point
+        return point
 
     def _facts_met(self, point: Point) -> int:
-        return sum(bool(holds_at(fact, point)) for fact in self.facts)
+        return sum(bool(_holds(fact, point)) for fact in self.facts)
+
+
+def _holds(fact: Sign, point: Point) -> bool | None:
+    """Points are tried that differ in one variable, so most facts have been judged before."""
+    return _holds_for(fact, tuple((v, point[v]) for v in symbols(fact.value)))
+
+
+@lru_cache(maxsize=10_000)
+def _holds_for(fact: Sign, values: tuple[tuple[Expr, Expr], ...]) -> bool | None:
+    return holds_at(fact, dict(values))
 
 
 def _zeros(value: Expr, variable: Expr) -> tuple[Expr, ...]:

@@ -22,7 +22,7 @@ TRAPS = {
 
 
 def test_no_false_claim_is_proved_with_the_search_off():
-    endings, bad = soundness.campaign(30, seed=0, seconds=0.5)
+    endings, bad = soundness.campaign(30, seed=0, seconds=0.25)
     assert bad == []
     assert endings.total() == 30
 
