@@ -50,7 +50,16 @@ def raised(
     code = _code(function)
     line = last_line(error, code.co_filename) if code else None
     what = f"raised {type(error).__name__} {when}: {str(error).rstrip('.') or 'no message'}."
+    if isinstance(error, AttributeError) and (names := _attributes(error.obj)):
+        what += f" It has: {', '.join(names)}."
     return fault(function, what if line else f"{what} {usage}", line)
+
+
+def _attributes(value: object) -> list[str]:
+    """The public ones, if the value is of a class of ours."""
+    if not type(value).__module__.startswith("cuinference."):
+        return []
+    return [name for name in getattr(value, "_fields", dir(value)) if not name.startswith("_")]
 
 
 def last_line(error: BaseException, file: str) -> int | None:

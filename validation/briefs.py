@@ -15,8 +15,12 @@ def run_brief(
 ) -> Brief:
     """What failed comes first, then the user's bounds, then the best algorithm.
 
-    `example` is a formula that a user might check on this model.
+    `winner` is None if nothing ran. `example` is a formula that a user might check on this model.
     """
+    if winner is None:
+        mend = "Mend what failed. To simulate all the same, with no guarantee, add:"
+        answer = [*failures, *own_findings(checks), "Nothing was left to simulate."]
+        return Brief(answer, [mend, Code("--skip-checks")])
     steps: list[Text | Code] = []
     if any(check.verdict == "undecided" and check.limit is not None for check in undecided(checks)):
         steps += ["To decide, run more:", Code(f"--runs {10 * checks[0].runs}")]
@@ -31,5 +35,5 @@ def run_brief(
         ]
     steps += ["For plots and every check on one page, use the command `cuinference report`."]
     guarantee = "anytime if the algorithm's confidence bounds hold in all rounds at once."
-    answer = [*failures, *own_findings(checks), *filter(None, [winner])]
+    answer = [*failures, *own_findings(checks), winner]
     return Brief(answer, steps, {**terms, "guarantee": guarantee})

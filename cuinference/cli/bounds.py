@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -6,7 +6,7 @@ from typer import Option
 
 from cuinference.cli.inputs import InputArgument, OwnBoundOptions, ProblemOptions, load_input
 from cuinference.cli.options import AsJson, EngineOptions, SeedOption
-from cuinference.cli.output import show, stop_on
+from cuinference.cli.output import show, stop_on, write_summaries
 from cuinference.cli.table_options import TableOptions
 from cuinference.errors import InputError
 
@@ -103,7 +103,14 @@ def bounds(
         check_plot_path(plot)
     instance = load_input(source, table, problem.ground_fraction)
     result = question.answer(instance, problem, own.load())
-    show("bounds", result, as_json=as_json)
+    if plot and not as_json:
+        from theory.bounds.sweeps import HOW_TO_DRAW
+
+        brief = result.brief()
+        steps = [step for step in brief.next_steps if step not in HOW_TO_DRAW]
+        write_summaries(replace(brief, next_steps=steps), result.summaries())
+    else:
+        show("bounds", result, as_json=as_json)
     if plot and question.sweep is not None:
         save_plot(result.plot, plot)
     elif plot:

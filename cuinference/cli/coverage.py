@@ -1,5 +1,6 @@
 """`cuinference coverage`: does an interval cover?"""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -94,6 +95,11 @@ class CheckOptions:
     timeout: Timeout = None
 
 
+_UNDECIDED = (
+    "This is undecided, yet the exit status is 0. For a strict check in CI, use "
+    "validation.testing.assert_covers, which fails when undecided, or --certify, which then "
+    "exits with 3."
+)
 _ONLY_IN_A_SEARCH = ("binary", "candidates")
 _NOT_IN_A_SEARCH = ("on", "exact", "runs", "max_runs", "tolerance", "sd_ratio_bound")
 
@@ -147,7 +153,8 @@ def coverage(
 ) -> None:
     """Check that a confidence interval holds the truth as often as it says.
 
-    Exits with 1 if it does not. With --certify or --calibrate, 3 means undecided.
+    Exits with 1 if it does not. If undecided, it exits with 0, or with 3 under --certify or
+    --calibrate.
     """
     from validation.coverage import check_coverage, search_coverage
 
@@ -184,6 +191,8 @@ def coverage(
         save_plot(check.plot, plot)
     if check.verdict == "undercovers":
         raise Exit(1)
+    if check.verdict == "inconclusive" and not search:
+        print(_UNDECIDED, file=sys.stderr)
 
 
 def _read_tables(inputs: list[str], options: OnTableOptions) -> dict[str, object]:

@@ -57,7 +57,7 @@ def verify(
     result = verification.verify(*claims or (), effort=effort, seed=seed, engine=engine)
     show("verify", result, as_json=as_json)
     if out is not None:
-        from validation.claims.supplement import PAGE, write_supplement
+        from validation.claims.supplement import PAGE, PDF, RESULTS, write_supplement
         from validation.documents.pdf import MISSING_EXTRA, can_render_pdf
 
         reproduced = None
@@ -66,8 +66,8 @@ def verify(
 
             reproduced = reproduce(seed=seed, engine=engine).document()
         write_supplement(result, out, title=title, authors=authors or (), experiments=reproduced)
-        print(
-            f"Wrote {out / PAGE}." + ("" if can_render_pdf() else f" {MISSING_EXTRA}"),
-            file=sys.stderr,
-        )
+        has_pdf = can_render_pdf()
+        files = ", ".join(str(out / name) for name in (PAGE, *[PDF] * has_pdf, RESULTS))
+        wrote = f"Wrote {files} and the LaTeX in {out / 'latex'}."
+        print(wrote if has_pdf else f"{wrote} {MISSING_EXTRA}", file=sys.stderr)
     stop_on([f"{c.id} did not pass." for c in result.everything if c.status == "failed"])

@@ -74,7 +74,6 @@ def _escape(app, what, name, value, options, lines):
 
 def _typeset(writer, node):
     latex, display = node.astext().strip(), isinstance(node, nodes.math_block)
-    latex = latex.replace("{aligned}", "{split}")  # The one that latex2mathml knows.
     if parse(latex) is None:
         logging.getLogger(__name__).warning("Cannot typeset %s", latex, location=node)
     typeset = mathml(latex, display=display)

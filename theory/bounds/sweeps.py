@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_POINTS = 10_000
+HOW_TO_DRAW = ("To draw this, add:", Code("--plot sweep.png"))
 _LOG_SPACED = ("horizon", "delta", "cost")  # By the first word of a parameter's name.
 
 
@@ -92,7 +93,7 @@ class Sweep(Result):
         return notes
 
     def brief(self) -> Brief:
-        steps: list[Text | Code] = ["To draw this, add:", Code("--plot sweep.png")]
+        steps: list[Text | Code] = [*HOW_TO_DRAW]
         steps += ["To see more than each algorithm's tightest bound, add:", Code("--json")]
         return Brief([self._answer()], steps, self.problem.terms)
 

@@ -10,6 +10,10 @@ from cuinference.coupled.instance import CoupledInstance
 from cuinference.display import listed
 
 _ROUNDING = 1 + 1e-9
+_CLIPPED = (
+    " cuucb-bounded stays valid, but it clips coarse scores to the range, so it gains from a judge "
+    "only on the labels' scale."
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,23 @@ def failed_assumptions(instance: CoupledInstance) -> tuple[FailedAssumption, ...
         )
         if detail
     )
+
+
+def failures_in_words(instance: CoupledInstance) -> Iterator[str]:
+    """One note for each assumption that fails, however many arms it fails for."""
+    ratios = {arm.name: sd_ratio(arm.moments) for arm in instance.arms}
+    for assumption, after in (("4.1", _CLIPPED), ("4.2", "")):
+        failures = [each for each in failed_assumptions(instance) if each.assumption == assumption]
+        if failures[1:]:
+            # The bound on the ratio that mends the worst arm mends them all.
+            shown = max(failures, key=lambda each: ratios[each.arm] if assumption == "4.2" else 0)
+            names = listed((repr(each.arm) for each in failures), 20)
+            yield (
+                f"Assumption {assumption} fails for {len(failures):,} arms: {names}. Take "
+                f"{shown.arm!r}: {shown.detail}{after}"
+            )
+        elif failures:
+            yield f"{failures[0]}{after}"
 
 
 def harmless_failures(instance: CoupledInstance) -> Iterator[str]:

@@ -9,7 +9,7 @@ from cuinference.display import Brief, Cell, Code, Result, Summary, Text, listed
 from cuinference.intervals.estimators import optimal_weight
 from cuinference.kinds import Guarantee
 from theory.bound import Bound, evaluate, own_finding, shared_notes
-from theory.coupled.assumptions import FailedAssumption, failed_assumptions
+from theory.coupled.assumptions import FailedAssumption, failed_assumptions, failures_in_words
 from theory.coupled.bounded import pulls_bounded
 from theory.coupled.problem import PAPER, CoupledProblem, correlation
 from theory.coupled.registry import BOUNDS, TRIVIAL
@@ -82,14 +82,16 @@ class CoupledBounds(Result):
             for bound in shown
         ]
         ours = [bound for bound in shown if not bound.is_users]
+        reasons = (self.reasons[bound.id] for bound in ours if bound.id in self.reasons)
+        said = set(map(str, self.failed_assumptions))
         notes = [
-            *map(str, self.failed_assumptions),
+            *failures_in_words(self.problem.instance),
             "A bound is vacuous unless it is below the trivial one, which holds for any algorithm. "
             "It is below from the horizon shown. Lower-order terms are included.",
             "Theorem 5.3 covers cuucb and Lemma B.3 covers ucb-v-proved. Neither covers the tuned "
             "indices.",
             *shared_notes(bound for bound in ours if bound.id not in self.reasons),
-            *(self.reasons[bound.id] for bound in ours if bound.id in self.reasons),
+            *(reason for reason in reasons if reason not in said),
             *self.own_notes(),
             *self.notes,
         ]

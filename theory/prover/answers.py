@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from cuinference.display import Brief, Result, Summary, counted, listed
@@ -10,6 +10,7 @@ from cuinference.display import Brief, Result, Summary, counted, listed
 Status: TypeAlias = Literal["proved", "refuted", "unknown", "undefined", "vacuous"]
 
 EULER = "Here e is a variable. Euler's number is exp(1)."
+_WRITE_EXP = "If you meant Euler's number, write exp(x) for e^x, and exp(1) for e."
 _MEANINGS = {
     "proved": "true wherever the assumptions hold.",
     "refuted": "false at a point where the assumptions hold.",
@@ -68,22 +69,34 @@ class Answer(Result):
         return self.status == "proved"
 
     def brief(self) -> Brief:
-        return Brief(
-            [f"{self.status.capitalize()}: {self.read_as}", finding(self)], [_NEXT[self.status]]
-        )
+        answer = [f"{self.status.capitalize()}: {self.read_as}", finding(self)]
+        return _minding_e(Brief(answer, [_NEXT[self.status]]), self.notes)
 
     def summary(self) -> Summary:
         return self._evidence(f"{self.status}: {self.read_as}")
 
     def summaries(self) -> Sequence[Summary]:
         title = "At that point" if self.sides else "The proof" if self else "Details"
-        return [self._evidence(title)] if self.sides or self.steps or self.notes else []
+        evidence = _without_e(self._evidence(title))
+        return [evidence] if evidence.rows or evidence.notes else []
 
     def _evidence(self, title: str) -> Summary:
         if self.sides:
             rows = [(side.term, side.value) for side in self.sides]
             return Summary(title, ["Side", "Value"], rows, self.notes)
         return Summary(title, ["Step", "To show", "Why"], list(_rows(self.steps, "")), self.notes)
+
+
+def _minding_e(brief: Brief, notes: Sequence[str]) -> Brief:
+    """A claim that fails with a variable e was most likely misread, so that is said first."""
+    if EULER not in notes:
+        return brief
+    return Brief([EULER, *brief.answer], [_WRITE_EXP, *brief.next_steps], brief.terms)
+
+
+def _without_e(summary: Summary) -> Summary:
+    """For beneath a brief, which has that note."""
+    return replace(summary, notes=[note for note in summary.notes if note != EULER])
 
 
 def finding(answer: Answer) -> str:
@@ -136,7 +149,7 @@ class BestConstant(Result):
             answer = f"The claim {found}, so the best {name} lies between them."
             return Brief([answer], [f"Use {name} = {self.proved}."])
         answer = f"The best {name} was not found." + f" The claim {found}." * bool(found)
-        return Brief([answer], [_NEXT[self.status]])
+        return _minding_e(Brief([answer], [_NEXT[self.status]]), self.notes)
 
     def summary(self) -> Summary:
         found = ((self.proved, self.proof), (self.refuted, self.refutation))
@@ -149,7 +162,7 @@ class BestConstant(Result):
         )
 
     def summaries(self) -> Sequence[Summary]:
-        return [self.summary(), *([self.proof.summary()] if self.proof else [])]
+        return [_without_e(self.summary()), *([self.proof.summary()] if self.proof else [])]
 
 
 @dataclass(frozen=True)
@@ -180,7 +193,8 @@ class Answers(Result):
         each = listed(f"{n:,} {'is' if n == 1 else 'are'} {word}" for word, n in counts.items())
         return Brief(
             [f"Of {counted(len(self.lines), 'claim')}, {each or 'none is proved'}."],
-            [f"{word}: {_NEXT[word]}" for word in counts if word != "proved"],
+            [_WRITE_EXP] * self._has_e
+            + [f"{word}: {_NEXT[word]}" for word in counts if word != "proved"],
             {word: _MEANINGS[word] for word in counts},
         )
 
@@ -196,6 +210,9 @@ class Answers(Result):
             )
             for line in self.lines
         ]
-        answers = [line.answer for line in self.lines if line.answer is not None]
-        notes = [EULER] * any(EULER in answer.notes for answer in answers)
+        notes = [EULER] * self._has_e
         return Summary("Each claim", ["Name", "Answer", "Read as", "Detail"], rows, notes)
+
+    @property
+    def _has_e(self) -> bool:
+        return any(EULER in line.answer.notes for line in self.lines if line.answer is not None)

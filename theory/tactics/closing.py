@@ -22,11 +22,14 @@ _TIMEOUT = 20
 
 
 class StepError(InputError):
-    """A step that was not shown. It is `undecided` unless there is a counterexample."""
+    """A step that was not shown. It is `undecided` unless there is a counterexample.
 
-    def __init__(self, message: str, *, undecided: bool = False):
+    `place` is its number in the derivation, once that is known.
+    """
+
+    def __init__(self, message: str, *, undecided: bool = False, place: int = 0):
         super().__init__(message)
-        self.undecided = undecided
+        self.undecided, self.place = undecided, place
 
 
 def close(

@@ -276,7 +276,8 @@ class Derivation:
             whose = "" if self.name == "a lemma" else f" of {self.name}"
             lead = "" if str(error).startswith(said) else f"{said}. "
             message = f"Step {place}{whose} fails: {lead}{error}{advice}"
-            raise StepError(message, undecided=getattr(error, "undecided", False)) from None
+            undecided = getattr(error, "undecided", False)
+            raise StepError(message, undecided=undecided, place=place) from None
 
     def _advice(self, goal: Term, lines: Sequence[Line]) -> str:
         def counts(formula: Term, role: str) -> list[Symbol]:
@@ -302,7 +303,10 @@ class Derivation:
         chances = {part for each in cited for part in each.formula.parts() if part.head == "P"}
         wanted = {shape(part)[0] for part in goal.parts() if part.head == "P"}
         if chances and wanted - {shape(chance)[0] for chance in chances}:
-            return " Its event is not written as a cited one is: see `weaken` and `union`."
+            return (
+                " Its event is not written as a cited one is. `weaken` is for an event that "
+                "implies a cited one, or is `A or B` of them, and `union` is for `exists`."
+            )
         return ""
 
 

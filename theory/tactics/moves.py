@@ -96,7 +96,7 @@ def _rebound(binder: Term, variable: Symbol) -> Term:
 def _tail_bound(target: Term) -> tuple[Term, Term]:
     """The event and the bound."""
     if target.head not in ("<=", "<") or target.arguments[0].head != "P":
-        raise StepError("This kind of step ends with P(event) <= bound, under fixed conditions.")
+        raise InputError("This kind of step ends with P(event) <= bound, under fixed conditions.")
     return target.arguments[0].arguments[0], target.arguments[1]
 
 
@@ -126,7 +126,10 @@ def union(context: Context, target: Term, tail: Term | None) -> Iterator[Theorem
     """By default the bound is shared equally, or as 1/2, 1/6, 1/12, … over an endless range."""
     event, bound = _tail_bound(target)
     if event.head != "exists" or not event.bound or event.arguments[0] == ENDLESS:
-        raise StepError("A union ends with P(exists k in m..n: event) <= bound. n may be left out.")
+        raise InputError(
+            "`union` is for P(exists k in m..n: A) <= p, where n may be left out. For "
+            "P(A or B) <= p, use `weaken` and cite the lines that bound P(A) and P(B)."
+        )
     low, high, inner = event.arguments
     if high == ENDLESS:
         place = make("+", make("-", Term(event.bound), low), _ONE)
@@ -156,7 +159,7 @@ def termwise(context: Context, target: Term) -> Iterator[Theorem]:
     """Compare sums over one range. What is outside the sums is shared equally among the terms."""
     first = next((part for part in target.parts() if part.head == "sum"), None)
     if first is None or not first.bound:
-        raise StepError("There is no sum to compare term by term.")
+        raise InputError("There is no sum to compare term by term.")
     low, high = ends = first.arguments[:2]
     for factors, rest in _gaps(target, lambda t: t.head == "sum" and t.arguments[:2] == ends):
         count = high if low == _ONE else make("+", make("-", high, low), _ONE)

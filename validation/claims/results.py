@@ -81,8 +81,11 @@ class ClaimResult:
 
     @property
     def steps_decided(self) -> str:
-        if count := sum(step.label.isdigit() for step in self.steps):
-            return f"{count} of {count}"
+        for check in self.proof:
+            if (last := check.reached) is not None:
+                # A derivation stops at a step that fails, so any later ones are never seen.
+                stopped = f"{last - 1} of at least {last}" if last else "–"
+                return f"{last} of {last}" if check.passed else stopped
         decided = sum(s.kind in ("symbolic", "exact") and bool(s.passed) for s in self.proof)
         return f"{decided} of {len(self.proof)}" if self.proof else "–"
 

@@ -4,7 +4,8 @@ import itertools
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -50,6 +51,8 @@ class CheckResult:
     references: tuple[str, ...] = ()
     tautologies: tuple[str, ...] = ()  # The facts that say nothing to a reader.
     undecided: bool = False
+    # For a derivation alone: the last step that the kernel judged, or 0 if that is not known.
+    reached: int | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -105,19 +108,17 @@ class Examiner:
         claim = self.claim
         if not claim.derivation:
             return None, ()
+        by_kernel = partial(CheckResult, "symbolic", _KERNEL)
         try:
             derivation = checked(self.call(claim.derivation, "derivation"))
             found = derived(derivation, self.call(claim.runs, "runs") if claim.runs else ())
         except InputError as error:
-            undecided = getattr(error, "undecided", False)
-            return None, (
-                CheckResult("symbolic", _KERNEL, False, 1, str(error), undecided=undecided),
-            )
+            undecided, place = getattr(error, "undecided", False), getattr(error, "place", 0)
+            return None, (by_kernel(False, 1, str(error), undecided=undecided, reached=place),)
         except Exception as error:
-            return None, (
-                CheckResult("symbolic", _KERNEL, False, 0, f"It {describe(error)}", crashed=True),
-            )
-        results = [CheckResult("symbolic", _KERNEL, True, len(found.steps))]
+            return None, (by_kernel(False, 0, f"It {describe(error)}", crashed=True, reached=0),)
+        numbered = sum(step.label.isdigit() for step in found.steps)
+        results = [by_kernel(True, len(found.steps), reached=numbered)]
         results += [
             CheckResult(
                 "search", f"Premise {p.label} holds on recorded runs.", p.passed, p.tried, p.detail

@@ -80,14 +80,14 @@ class CoupledRun(Result):
             *self.bounds.notes,
         ]
         columns = (*table.columns, "Theorem's bound", "Trivial bound")
-        return replace(table, columns=columns, rows=rows, notes=notes)
+        return replace(table, columns=columns, rows=rows, notes=notes if rows else self.failures)
 
     def summaries(self) -> Sequence[Summary]:
         checks = [self.gate.summary()] if self.gate and self.gate.checks else []
         main = self.summary()
         main = replace(main, notes=main.notes[len(self.failures) :])  # The brief has those.
         own = own_summaries(self.bound_checks, self.bounds.own_notes())
-        return [*own, main, *self.study.paired_summaries(), *checks]
+        return [*own, *[main] * bool(main.rows), *self.study.paired_summaries(), *checks]
 
     def to_dict(self) -> dict[str, Any]:
         checks = self.gate.checks if self.gate else None

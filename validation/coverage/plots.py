@@ -2,6 +2,7 @@
 
 import io
 import math
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from pathlib import Path
@@ -72,11 +73,13 @@ def check_plot_path(path: Path) -> None:
 
 
 def save_plot(plot: Callable[[], Figure], path: Path) -> None:
+    """For a command's --plot."""
     check_plot_path(path)
     drawn = io.BytesIO()
     with styled_figure():  # Some of the style applies only when saving.
         plot().savefig(drawn, format=path.suffix[1:].lower(), dpi=150, metadata={"Title": _STAMP})
     write_atomically(path, drawn.getvalue())
+    print(f"Wrote {path}.", file=sys.stderr)
 
 
 def draw_overview(figure: Figure, result: Grid) -> None:

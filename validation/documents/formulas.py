@@ -27,6 +27,8 @@ _REWRITES = (
     (r"\\arg\s*\\(min|max)(?![a-z])", r"\\arg\1"),
     (r"\\(lvert|rvert)(?![a-z])", "|"),
     (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),
+    # The converter would set these on one line.
+    (r"\\(begin|end)\s*\{(aligned|gathered)\}", r"\\\1{split}"),
 )
 
 

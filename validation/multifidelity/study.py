@@ -140,7 +140,7 @@ class CostStudy(Result):
         main = self.summary()
         main = replace(main, notes=main.notes[len(self.failures) :])  # The brief has those.
         own = own_summaries(self.bound_checks, shared_notes(self.own_bounds))
-        return [*own, main, *self.paired_summaries(), *gate]
+        return [*own, *[main] * bool(main.rows), *self.paired_summaries(), *gate]
 
     def paired_summaries(self) -> list[Summary]:
         return [paired_summary(self.differences, self.runs, self.seed)] if self.differences else []

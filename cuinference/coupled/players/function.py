@@ -64,7 +64,7 @@ class FunctionPlayer(IndexPlayer):
     def _machine_code(self) -> "Compiled":
         from cuinference.coupled.players.jit import compile_index
 
-        return compile_index(self.index, _statistics, _agree)
+        return compile_index(self.index, _statistics, _mismatch)
 
     @property
     def compiled(self) -> bool:
@@ -147,8 +147,8 @@ def _in_python(row: list[float]) -> ArmStatistics:
     return ArmStatistics(int(row[0]), int(row[1]), *row[2:])
 
 
-def _agree(index: Index, machine_code: Any) -> bool:
-    """Whether both give the same values, or fail alike, on made-up arms. It is a heuristic."""
+def _mismatch(index: Index, machine_code: Any) -> str:
+    """How the two differ on made-up arms, if they do. It is a heuristic."""
 
     def in_python(row: list[float], t: int) -> float:
         try:
@@ -165,7 +165,12 @@ def _agree(index: Index, machine_code: Any) -> bool:
     rounds, values = [3 * int(row[0]) for row in rows], np.empty(len(rows))
     _read(machine_code, np.array(rows), np.array(rounds), 1e-3, values)
     with warnings.catch_warnings(action="ignore"):
-        return np.allclose(values, list(map(in_python, rows, rounds)), 1e-6, 0, equal_nan=True)
+        expected = list(map(in_python, rows, rounds))
+        if np.allclose(values, expected, 1e-6, 0, equal_nan=True):
+            return ""
+        if not np.array_equal(expected, list(map(in_python, rows, rounds)), equal_nan=True):
+            return "its value changes from call to call, so it is random or keeps state"
+    return "compiled, it gave other values. One cause is a power such as 2**-k: write 2.0**-k"
 
 
 def _when(arm: ArmStatistics, t: int) -> str:

@@ -40,12 +40,12 @@ class Compiled:
 
 
 def compile_index(
-    index: Callable[..., Any], reader: Callable[..., Any], agree: Callable[[Any, Any], bool]
+    index: Callable[..., Any], reader: Callable[..., Any], mismatch: Callable[[Any, Any], str]
 ) -> Compiled:
     """Compile `index(arm, t, delta)`, where `arm` is `reader(rows, row)`.
 
     Counts go in as floats, since Numba's integers would overflow in silence at `t**4`. Numba
-    differs from Python in other ways too, so the result must pass `agree(index, function)`.
+    differs from Python in other ways too, so `mismatch(index, function)` must find nothing to say.
     """
     index = getattr(index, "py_func", index)
     if not isinstance(index, FunctionType):
@@ -53,7 +53,7 @@ def compile_index(
     copier = _Copier()
     copy = copier.function(index)
     with _lock:
-        return _compile(_Keyed(tuple(copier.key), (index, copy)), reader, agree)
+        return _compile(_Keyed(tuple(copier.key), (index, copy)), reader, mismatch)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class _Keyed:
 
 @functools.lru_cache(maxsize=64)
 def _compile(
-    keyed: _Keyed, reader: Callable[..., Any], agree: Callable[[Any, Any], bool]
+    keyed: _Keyed, reader: Callable[..., Any], mismatch: Callable[[Any, Any], str]
 ) -> Compiled:
     (original, index), read, number = keyed.value, _shared(reader), numba.float64
 
@@ -86,9 +86,8 @@ def _compile(
         lines = re.sub(r"\x1b\[[\d;]*m| at 0x\w+|\(<module .*?>\)", "", str(error)).splitlines()
         causes = (line for line in lines if line.strip() and not line.startswith("Failed in"))
         return Compiled(None, next(causes, type(error).__name__).strip(" .:")[:160])
-    if agree(original, function):
-        return Compiled(function)
-    return Compiled(None, "compiled, it gave other values, as it does for 2**-k. Write 2.0**-k")
+    obstacle = mismatch(original, function)
+    return Compiled(None if obstacle else function, obstacle)
 
 
 class _Copier:

@@ -76,3 +76,8 @@ def test_options_of_other_checks_are_refused(coverage, flag):
     outcome = coverage(f"clt --certify {flag}")
     assert outcome.status == 2
     assert f"{flag.split()[0]} does not go with --certify" in outcome.err
+
+
+def test_calibrating_is_offered_only_to_what_takes_a_level(coverage):
+    assert "let it take its level" in coverage("mine.py:steps --n 1 --certify").out
+    assert "--calibrate looks for" in coverage("clt --n 3 --certify").out

@@ -43,6 +43,8 @@ def test_fifty_hits_in_fifty_are_inconclusive(coverage):
     assert (round(cell["coverage_low"], 3), cell["coverage_high"]) == (0.929, 1)
     assert (cell["mean_width"], cell["failures"], cell["verdict"]) == (None, 0, "inconclusive")
     assert outcome.status == 0
+    assert "exit status is 0" in outcome.err
+    assert "assert_covers" in outcome.err
 
 
 def test_our_methods_report_their_slack(coverage):

@@ -100,6 +100,16 @@ def test_an_algorithm_asked_for_by_name_meets_the_gate(cli, table):
     outcome = cli("run", table, *QUICK, "--algorithm", "cuucb")
     assert outcome.status == 1
     assert "Assumption 4.1 fails" in outcome.err
+    assert "Nothing was left to simulate" in outcome.out
+    assert not re.search("Regret on|standard error|these runs", outcome.out)
+
+
+def test_a_sweep_that_is_drawn_says_so_and_does_not_advise_it(cli, tmp_path):
+    sweep = "bounds", "evouna", "--sweep", "horizon=100,1000"
+    drawn = cli(*sweep, "--plot", tmp_path / "s.svg")
+    assert f"Wrote {tmp_path / 's.svg'}." in drawn.err
+    assert "--plot" not in drawn.out
+    assert "--plot" in cli(*sweep).out
 
 
 def test_both_models_have_their_keys(cli):

@@ -94,6 +94,8 @@ def test_without_the_pdf_extra_the_rest_is_written(cli, mine, tmp_path, monkeypa
     monkeypatch.setitem(sys.modules, "typst", None)
     result = cli("verify", mine(), "--out", tmp_path / "out")
     assert ".[pdf]" in result.err
+    assert "supplement.pdf" not in result.err
+    assert str(tmp_path / "out" / "latex") in result.err
     assert (tmp_path / "out" / "index.html").exists()
 
 

@@ -136,6 +136,17 @@ def peeling(arm, t, delta):
 
 def test_an_index_that_numba_would_compute_otherwise_runs_in_python():
     assert decisions(peeling) == decisions(in_python(peeling))
+    assert "2.0**-k" in simulate(COINS, peeling, horizon=9).notes[0]
+
+
+def test_a_random_index_is_called_random():
+    [note] = simulate(COINS, lambda arm, t, delta: random.random(), horizon=9).notes
+    assert "it is random" in note
+
+
+def test_a_field_that_is_missing_is_answered_with_those_that_exist():
+    with pytest.raises(InputError, match=f"It has: {', '.join(ArmStatistics._fields)}"):
+        simulate(COINS, in_python(lambda arm, t, delta: arm.mean), horizon=9)
 
 
 def raises(arm, t, delta):

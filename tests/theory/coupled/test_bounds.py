@@ -181,3 +181,13 @@ def test_impossible_parameters_are_refused(wrong):
 def test_bounds_load_no_sympy():
     code = "import sys, theory.coupled.bounds; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_assumption_that_fails_for_many_arms_is_said_once():
+    arms = [FiniteArm(name, [[0, 2], [1, top]]) for name, top in (("a", 2.5), ("b", 2.25))]
+    found = coupled_bounds(CoupledInstance(arms, (0, 1), 1))
+    in_range, spread = (note for note in found.summary().notes if "Assumption" in note)
+    assert "4.1 fails for 2 arms: 'a' and 'b'" in in_range
+    assert "only on the labels' scale" in in_range
+    assert "Raise that to 4 or more" in spread
+    assert len(found.to_dict()["failed_assumptions"]) == 4

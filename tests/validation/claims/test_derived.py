@@ -156,3 +156,15 @@ def test_bounds_on_good_events_join():
     d.weaken("P(A and B) >= 1 - 2*p", good)
     with pytest.raises(ValueError, match="false at"):
         d.weaken("P(A and B) >= 1 - p", good)
+
+
+def test_a_union_of_two_events_is_sent_to_weaken_and_earlier_steps_count():
+    def either(rule):
+        d = Derivation("p", "event A, event B")
+        each = [d.have(f"P({e}) <= 2*p", d.assume(f"P({e}) <= 2*p")) for e in "AB"]
+        getattr(d, rule)("P(A or B) <= 4*p", *each)
+        return d
+
+    failed, proved = (one(derivation=either, parts={"rule": rule}) for rule in ("union", "weaken"))
+    assert failed.problems()[0].endswith("`weaken` and cite the lines that bound P(A) and P(B).")
+    assert (failed.steps_decided, proved.steps_decided) == ("2 of at least 3", "3 of 3")

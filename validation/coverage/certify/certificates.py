@@ -69,7 +69,8 @@ def certify_coverage(
         if span.family == "bernoulli":
             check_size(sizes)
     chosen = as_procedure(procedure, vectorized=vectorized, timeout=timeout)
-    if calibrate and not set(chosen.asks_for) & set(LEVEL_NAMES):
+    takes_level = not set(chosen.asks_for).isdisjoint(LEVEL_NAMES)
+    if calibrate and not takes_level:
         raise InputError(
             f"To calibrate {chosen.name}, its level must be ours to set. Give it a parameter "
             f"named one of: {', '.join(LEVEL_NAMES)}."
@@ -85,6 +86,7 @@ def certify_coverage(
         error_rate=0.0 if all(certificate.exact for certificate in found) else error_rate,
         seed=seed,
         certificates=found,
+        _takes_level=takes_level,
     )
 
 

@@ -11,6 +11,7 @@ from validation.coverage.certify.calibrate import Cost
 from validation.coverage.certify.calls import Caller
 from validation.coverage.certify.counts import EVERY_ORDER_UP_TO
 from validation.coverage.certify.ranges import Range
+from validation.coverage.procedures import LEVEL_NAMES
 from validation.coverage.results import COVERAGE
 from validation.verdicts import Verdict
 
@@ -87,6 +88,7 @@ class Certification(Result):
     error_rate: float
     seed: int
     certificates: tuple[Certificate, ...]
+    _takes_level: bool = field(default=True, repr=False)
 
     @property
     def worst(self) -> Certificate:
@@ -120,6 +122,11 @@ class Certification(Result):
     def _next_steps(self) -> Iterator[str]:
         if self.worst.failure and self.verdict != "covers":
             yield f"Mend its failures, which count as misses. The first: {self.worst.failure}."
+        elif self.verdict == "undercovers" and not self._takes_level:
+            yield (
+                "Widen the interval. Or let it take its level, as a parameter named one of "
+                f"{', '.join(LEVEL_NAMES)}: --calibrate can then look for one at which it covers."
+            )
         elif self.verdict == "undercovers" and not self.worst.cost:
             yield "--calibrate looks for a level to ask it for, at which it does cover."
         elif self.verdict == "undercovers":
