@@ -98,7 +98,7 @@ def _labels(
         sheet = replace(sheet, cells=sheet.cells.assign(**{heading: column.mask(unread)}))
     ground = read_scores(sheet, {"ground": [heading]}, reading)[heading]
     low, high = value_range
-    for doubt in (d for d in sheet.doubts if low <= d.low and d.high <= high):
+    for doubt in (d for d in sheet.doubts if d.stands(low, high)):
         raise InputError(f"{doubt.cause}, and the range is {low:g} to {high:g}. {doubt.fix}")
     for at in np.flatnonzero((ground < low) | (ground > high))[:1]:
         raise sheet.fault(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from cuinference.errors import InputError
 from cuinference.kinds import Booleans, Floats, Integers
 from cuinference.tables import words
 from cuinference.tables.glimpses import as_text, is_numeric
-from cuinference.tables.offers import Options, offer
+from cuinference.tables.offers import Options, offer, spelled
 from cuinference.tables.options import Reading
 from cuinference.tables.scores import Doubt
 from cuinference.tables.sheet import Sheet
@@ -107,6 +107,7 @@ def read_scores(
                     scores[heading][column == number] = meaning
             if role == "ground":
                 _settle_gaps(sheet, heading, scores[heading], cells, reading, named)
+                doubts += _origins(sheet, heading, scores[heading], reading)
             _check_size(sheet, heading, scores[heading])
             if heading in sheet.percent:
                 doubts += _shown_as_percentages(sheet, heading, scores[heading])
@@ -144,9 +145,10 @@ def _settle_gaps(
         )
     else:
         return
-    worst = "a tie" if "first" in reading.roles else "0"
     choices: list[tuple[str, Options]] = [
-        (f"to count it as {worst}", {"words": [f"{words.EMPTY}={worst.removeprefix('a ')}"]}),
+        ("to count it as a tie", {"words": [f"{words.EMPTY}=tie"]})
+        if "first" in reading.roles
+        else _as_wrong([words.EMPTY], scores),
         ("if it is missing by chance alone", {"words": [f"{words.EMPTY}=gap"]}),
     ]
     for column in sheet.files[-1:]:
@@ -155,6 +157,43 @@ def _settle_gaps(
             other_task = not {*files[empty]} <= {*files[~empty]}
             choices[:0] = [("to use the files that have it", {"where": scored})] * other_task
     raise sheet.fault(sheet.cells.index[np.argmax(empty)], heading, f"{cause} {offer(*choices)}")
+
+
+def _as_wrong(texts: Sequence[str], scores: Floats) -> tuple[str, Options]:
+    """The offer to count these as wrong answers. Only pass/fail scores tell what that is worth."""
+    known = scores[~np.isnan(scores)]
+    when, worst = "if the answer was wrong", "0"
+    if not np.isin(known, (0, 1)).all():
+        when, worst = f"{when}, with the worst score of the scale for N", "N"
+    return when, {"words": [f"{text}={worst}" for text in texts]}
+
+
+def _origins(sheet: Sheet, heading: str, scores: Floats, reading: Reading) -> Iterator[Doubt]:
+    """How the least and the greatest label came about, if their cells say something else."""
+    if np.isnan(scores).all():
+        return
+    column = sheet.cells[heading]
+    for row in (int(np.nanargmin(scores)), int(np.nanargmax(scores))):
+        score, [text] = float(scores[row]), as_text(column.iloc[[row]])
+        word = words.plain(text)
+        if re.fullmatch(_PLAIN, word) and float(word) == score:
+            continue
+        meaning = [w for w, meant in reading.words.items() if meant == score]
+        cause = f"{text[:60]!r} is read as {score:g}"
+        fix = "Change that option to a score on the scale, or to gap for no score."
+        if _DASH.fullmatch(word) and word not in meaning:
+            cause, fix = f"--dash zero reads {text!r} as 0", "If it is no score, give --dash gap"
+        elif meaning:
+            given = spelled({"words": f"{word if word in meaning else meaning[0]}={score:g}"})
+            cause = f"{given} reads {text[:60]!r} as {score:g}"
+        elif is_numeric(column):
+            continue
+        else:
+            fix = "Correct it, or widen --range. " + offer(
+                ("if it marks a row with no label", {"words": [f"{text.strip()}=gap"]}),
+                ("with its score for N", {"words": [f"{text.strip()}=N"]}),
+            )
+        yield Doubt(score, score, sheet.at(column.index[row], heading, cause), fix, origin=True)
 
 
 def _numbers_among(given: Mapping[str, float]) -> list[tuple[float, float]]:
@@ -208,10 +247,9 @@ def _offer_words(cells: _Cells, unknown: Booleans) -> str:
     if len(texts) > 8 or max(map(len, texts)) > 40 or not "".join(texts).isprintable():
         texts = [words.ANY]
     gaps: tuple[str, Options] = ("if that means no score", {"words": [f"{t}=gap" for t in texts]})
-    zeros: tuple[str, Options] = ("if it is a failure", {"words": [f"{t}=0" for t in texts]})
     scale: tuple[str, Options] = ("with a number for each N", {"words": [f"{t}=N" for t in texts]})
     if unknown[cells.codes].sum() < (~cells.missing & ~unknown)[cells.codes].sum():
-        return offer(gaps, zeros)
+        return offer(gaps, _as_wrong(texts, np.fmin(cells.point, cells.comma)))
     if cells.heading.casefold() == "winner":
         return offer(("with the columns of the two sides", {"versus": ["FIRST", "SECOND"]}), gaps)
     return offer(gaps) if texts == [words.ANY] else offer(scale, gaps)

@@ -56,12 +56,20 @@ class ArmScores:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Another reading of the labels. A range that holds `low` and `high` does not rule it out."""
+    """Another reading of the labels. A range that holds `low` and `high` does not rule it out.
+
+    An `origin` is no other reading. It says how a cell came to be the score `low`, in case that
+    proves to be outside the range.
+    """
 
     low: float
     high: float
     cause: str
     fix: str
+    origin: bool = False
+
+    def stands(self, low: float, high: float) -> bool:
+        return not self.origin and low <= self.low and self.high <= high
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,33 +107,46 @@ class ScoreTable:
         return replace(self, arms=arms, extremes=(), notes=(*self.notes, note))
 
     def ground_range(self, value_range: tuple[float, float] | None) -> tuple[float, float]:
-        """The declared range, checked against the labels. Only 0/1 and words need none."""
+        """The declared range, checked against the labels. 0/1, words and no labels need none."""
         if value_range is None and (self.binary or self.in_unit):
             value_range = 0.0, 1.0
         if value_range is None:
-            labels = np.concatenate([arm.ground[arm.labelled] for arm in self.arms])
-            seen = f" (those seen run from {labels.min():g} to {labels.max():g})" * bool(
-                len(labels)
-            )
+            labels = np.concatenate([[], *(arm.ground[arm.labelled] for arm in self.arms)])
+            if not len(labels):
+                return 0.0, 1.0
+            seen = f" (those seen run from {labels.min():g} to {labels.max():g})"
             raise InputError(
                 f"The ground scores are not all 0 or 1{seen}, and a guarantee needs the ends of "
                 "their scale. Give value_range=(low, high) in Python, or --range LOW HIGH"
             )
         low, high = ordered_pair("The value range", value_range)
         for doubt in self.doubts:
-            if low <= doubt.low and doubt.high <= high:
+            if doubt.stands(low, high):
                 raise InputError(
                     f"{doubt.cause}, and the range is {low:g} to {high:g}. {doubt.fix}"
                 )
         least, most = low - ROUNDING * (high - low), high + ROUNDING * (high - low)
-        for arm in self.arms:
-            for row in np.flatnonzero((arm.ground < least) | (arm.ground > most))[:1]:
-                item = "" if arm.items is None else f" on item {arm.items[row]!r}"
-                raise _outside(f"Arm {arm.name!r}", arm.ground[row], item, low, high)
-        for score in self.extremes:
-            if not least <= score <= most:
-                raise _outside("A repeated row", score, "", low, high)
+        # The extremes come first: a mean of repeats is in no cell, so no option can name it.
+        for scores in (np.array(self.extremes), *(arm.ground for arm in self.arms)):
+            for score in scores[(scores < least) | (scores > most)][:1]:
+                raise self._outside(score, f"outside the range {low:g} to {high:g}")
         return low, high
+
+    def _outside(self, score: float, outside: str) -> InputError:
+        for doubt in self.doubts:
+            if doubt.origin and doubt.low == score:
+                return InputError(f"{doubt.cause}, {outside}. {doubt.fix}")
+        holders = (
+            (f"Arm {arm.name!r}", "" if arm.items is None else f" on item {arm.items[row]!r}")
+            for arm in self.arms
+            for row in np.flatnonzero(arm.ground == score)
+        )
+        holder, item = next(holders, ("A repeated row", ""))
+        return InputError(
+            f"{holder} has the ground score {score:.10g}{item}, {outside}. Correct the score, or "
+            "widen --range. "
+            + offer(("if it marks a row with no label", {"words": [f"{score:.10g}=gap"]}))
+        )
 
 
 def are_binary(labels: Floats) -> bool:
@@ -134,11 +155,3 @@ def are_binary(labels: Floats) -> bool:
     beyond = (odd < 0) | (odd > 1)
     near = np.abs(odd - 0.5) <= 0.5 + ROUNDING
     return not len(odd) or bool((beyond & near).all() and labels.max() >= 1)
-
-
-def _outside(holder: str, score: float, item: str, low: float, high: float) -> InputError:
-    return InputError(
-        f"{holder} has the ground score {score:.10g}{item}, outside the range {low:g} to "
-        f"{high:g}. Correct the score, or widen --range. "
-        + offer(("if it marks a row with no label", {"words": [f"{score:.10g}=gap"]}))
-    )

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from cuinference.errors import InputError
 from cuinference.tables import read, sheet, sources
 from cuinference.tables.read import read_table
+from cuinference.tables.scores import ScoreTable
 from cuinference.tables.text import decode_text
 
 CLEAN = "arm,item,ground,coarse\nBéta,1,1,0.5\nBéta,2,,-0.25\nNA,1,0,0.125\nNA,2,1,\n"
@@ -299,6 +300,39 @@ def test_a_markdown_rule_is_no_arm(tmp_path, rule):
     path = tmp_path / "scores.md"
     path.write_text(f"| arm | item | ground |\n{rule}\n| a | 1 | 1 |\n| a | 2 | 0 |\n")
     assert [(arm.name, arm.ground.tolist()) for arm in read_table(path).arms] == [("a", [1, 0])]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "blamed"),
+    [
+        (["4", "ERROR"], {"words": ["ERROR=0"]}, "--word error=0 reads 'ERROR' as 0"),
+        (["4", "ERROR"], {"words": ["*=9"]}, "--word '*=9' reads 'ERROR' as 9"),
+        ([4, None], {"words": ["empty=0"]}, "--word empty=0 reads"),
+        ([4, -1], {"words": ["-1=0"]}, "--word -1=0 reads '-1' as 0"),
+        (["4", "-"], {"dash": "zero"}, "--dash zero reads '-' as 0"),
+        (["4", "fail"], {}, "--word fail=gap"),
+        (["4", "0,5"], {}, "--word 0,5=gap"),
+        ([1, 0], {"item": "id"}, "--word 0=gap"),
+    ],
+)
+def test_a_score_outside_the_range_is_blamed_on_its_origin(cells, options, blamed):
+    frame = {"id": ["q", "q"], "ground": cells}
+    with pytest.raises(InputError, match="outside the range 1 to 5") as refusal:
+        read_table(frame, **options).ground_range((1, 5))
+    assert blamed in str(refusal.value)
+    if blamed.endswith("=gap"):
+        assert read_table(frame, words=blamed.split()[1:], **options).ground_range((1, 5)) == (1, 5)
+
+
+@pytest.mark.parametrize(("cells", "worst"), [("1 0 oops", "0"), ("4 5 oops", "N")])
+def test_a_wrong_answer_is_offered_zero_only_on_a_pass_fail_scale(cells, worst):
+    with pytest.raises(InputError, match=f"if the answer was wrong.*--word oops={worst}$"):
+        read_table({"ground": cells.split()})
+
+
+def test_a_table_with_no_labels_has_the_default_range():
+    table = read_table({"coarse": [3, 4]}, require_ground=False)
+    assert ScoreTable(table.arms).ground_range(None) == table.ground_range(None) == (0, 1)
 
 
 def test_errors_offer_fixes_that_work():
