@@ -13,7 +13,7 @@ from cuinference.decisions.gated import gate_answer, gate_steps, run_gate
 from cuinference.decisions.groups import Groups, cell_name, cells
 from cuinference.decisions.judge import judge_mean, point_estimate
 from cuinference.decisions.pairs import Difference, paired_scores
-from cuinference.decisions.progress import how_to_go_on
+from cuinference.decisions.progress import Steps, how_to_go_on, suggest
 from cuinference.decisions.study import Study
 from cuinference.decisions.views import (
     Drawable,
@@ -73,7 +73,7 @@ class BaselineGate(Drawable):
     warnings: tuple[Caution, ...]
     range_assumed: bool
     in_doubt: tuple[str, ...] = field(repr=False)
-    advice: tuple[str, ...] = field(repr=False)
+    advice: Steps = field(repr=False)
 
     def brief(self) -> Brief:
         good, bad = f"better than {self.baseline}", f"worse than {self.baseline}"
@@ -93,10 +93,7 @@ class BaselineGate(Drawable):
             flags = f"--baseline {shlex.quote(self.baseline)} --tolerance {self.tolerance:g}"
             flags += " --lower-is-better" * self.lower_is_better
             flags += " --anytime" * (self.guarantee == "anytime")
-            steps += [
-                "To forecast the labels that it takes:",
-                Code(f"cuinference plan TABLE {flags}"),
-            ]
+            steps += suggest("Forecast the labels that it takes", "plan", flags)
         return steps
 
     def summary(self) -> Summary:

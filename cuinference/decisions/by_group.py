@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cuinference.cautions import Caution, what_stands
 from cuinference.decisions.groups import Groups, cells
-from cuinference.decisions.progress import how_to_go_on
+from cuinference.decisions.progress import Steps, how_to_go_on
 from cuinference.decisions.ranking import Comparison, rank
 from cuinference.decisions.remarks import study_notes
 from cuinference.decisions.views import Drawable, promise, size_for_rows, which_way
@@ -30,7 +30,7 @@ class GroupComparisons(Drawable):
     notes: tuple[str, ...]
     warnings: tuple[Caution, ...]
     range_assumed: bool
-    advice: tuple[str, ...] = field(repr=False)
+    advice: Steps = field(repr=False)
 
     def brief(self) -> Brief:
         settled: dict[str, list[str]] = {}

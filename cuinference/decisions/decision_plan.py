@@ -1,5 +1,6 @@
 """From a pilot: how many labels give a stated chance that `compare` reaches its decision."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -14,10 +15,11 @@ from cuinference.decisions.plan_words import (
     PLAN_TERMS,
     forecast_notes,
     how_to_label,
-    label_about,
+    it_takes,
     narrowed,
     range_remark,
 )
+from cuinference.decisions.progress import Steps
 from cuinference.decisions.prospects import Chances, Prospects
 from cuinference.decisions.ranking import rank
 from cuinference.decisions.remarks import study_notes, study_warnings
@@ -46,7 +48,10 @@ class Chance:
 
 @dataclass(frozen=True)
 class DecisionPlan(Drawable):
-    """A forecast, which guarantees nothing. `labels` is for each arm, and counts the pilot's."""
+    """A forecast, which guarantees nothing. `labels` is for each arm, and counts the pilot's.
+
+    An `anytime` plan beyond `n_items` needs a new pool, so there `more_labels` is all of `labels`.
+    """
 
     verdict: str
     labels: int
@@ -64,11 +69,11 @@ class DecisionPlan(Drawable):
     notes: tuple[str, ...]
     warnings: tuple[Caution, ...]
     answer: tuple[str, ...] = field(repr=False)
+    advice: Steps = field(repr=False)
     guarantee: Guarantee = "none"
 
     def brief(self) -> Brief:
-        short = self.labels > self.n_items
-        steps = how_to_label(self.labels, self.more_labels > 0, short, self.anytime)
+        steps = [*self.advice]
         steps += ["A larger --tolerance takes fewer labels."] * (self.more_labels > 0)
         answer = [*self.answer[:1], *map(str, self.warnings), *self.answer[1:]]
         return Brief(answer, steps, PLAN_TERMS)
@@ -94,9 +99,11 @@ class DecisionPlan(Drawable):
 
 
 def _roughly(chance: float | None) -> str | None:
+    """Rounded down, so that a count that falls short of the chance wanted shows it."""
     if chance is None:
         return None
-    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    whole = math.floor(round(100 * chance, 9))
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{whole}%"
 
 
 def plan_decision(
@@ -136,8 +143,10 @@ def plan_decision(
         verdict = not anytime and against_baseline({None: study}, baseline, *asked).verdict
         now = Chance(have, 1.0, float(verdict == "pass")) if verdict in ("pass", "fail") else None
     labels, chances = (have, (now,)) if now else search(study)
-    if labels > have:
-        label = label_about(labels, f"{labels - have:,}", anytime and labels > size)
+    afresh = anytime and labels > size
+    more = labels if afresh else labels - have
+    if more:
+        label = it_takes(labels, f"{more:,}", afresh)
         answer = [f"{label}, for a forecast {percent(chance)} chance of {aim}."]
     else:
         answer = [f"Your {have:,} labels an arm {'are' if now else 'look'} enough for {aim}."]
@@ -152,7 +161,7 @@ def plan_decision(
     return DecisionPlan(
         verdict=" ".join(answer),
         labels=labels,
-        more_labels=labels - have,
+        more_labels=more,
         n_items=size,
         chance=chance,
         chances=chances,
@@ -166,6 +175,7 @@ def plan_decision(
         notes=notes if now else (*notes, *forecast_notes(study, labels, anytime)),
         warnings=warnings,
         answer=tuple(answer),
+        advice=how_to_label(study, labels, more > 0, labels > size, anytime),
     )
 
 

@@ -83,8 +83,13 @@ def gate_answer(
     others = f"Even so, {said(having('pass'), good)}." if having("pass") else None
     if result.verdict == "fail":
         return wording.answer(result, f"Fail: {said(having('fail'), bad)}", others, *more)
-    doubt = f"Undecided: the labels do not show whether {said(result.in_doubt, good)}."
-    return wording.paragraphs(result, doubt, others, *more)
+    doubt = f"Undecided: the labels do not show whether {said(having('undecided'), good)}."
+    nearly = [name for name in having("undecided") if name not in result.in_doubt]
+    waiting = (
+        f"A pass waits only for {listed(result.in_doubt, 4)}, since narrower bounds suffice once "
+        "every row clears them."
+    ) * bool(nearly)
+    return wording.paragraphs(result, doubt, others, waiting, *more)
 
 
 def gate_steps(result: Gated, advice: Sequence[Text | Code]) -> list[Text | Code]:

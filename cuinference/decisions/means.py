@@ -8,6 +8,7 @@ from cuinference.decisions.gate import Verdict
 from cuinference.decisions.gated import gate_answer, gate_steps
 from cuinference.decisions.groups import cell_name
 from cuinference.decisions.premises import NO_ARM
+from cuinference.decisions.progress import Steps
 from cuinference.decisions.views import Drawable, promise, size_for_rows, without_blank_groups
 from cuinference.display import Brief, Summary, Text, listed, number
 from cuinference.intervals import wording
@@ -47,7 +48,7 @@ class ArmIntervals(Drawable):
     notes: tuple[str, ...]
     warnings: tuple[Caution, ...] = ()
     range_assumed: bool = False
-    advice: tuple[str, ...] = field(default=(), repr=False)
+    advice: Steps = field(default=(), repr=False)
 
     def brief(self) -> Brief:
         steps = [*self.advice, "To test against a bar, add --above X or --below X."]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cuinference.decisions.forecast import FEWEST_PILOT_LABELS, MOST_SIMULATED_LABELS
-from cuinference.decisions.progress import NEW_POOL
+from cuinference.decisions.progress import NEW_POOL, Steps, make_an_order
 from cuinference.decisions.study import Study
 from cuinference.display import number
 
@@ -16,31 +16,43 @@ NO_PILOT = (
 )
 PLAN_TERMS = {"pilot": "the labels that you have so far, which are the trusted scores."}
 _REUSE = (
-    "The proof for one look does not cover a count that was chosen from labels that the look "
-    "reuses. To stay within a proof, leave the pilot's labels out, or plan with --anytime."
+    "Adding to the pilot and looking once takes fewer new labels, but the proof for one look does "
+    "not cover a count that was chosen from labels that the look reuses."
 )
 _WORTH_SAYING = 0.75  # Of the range, and of the labels.
 
 
-def label_about(labels: int, more: str, afresh: bool) -> str:
+def it_takes(labels: int, more: str, afresh: bool) -> str:
     """A new pool has no use for the labels so far."""
-    return f"Label about {labels:,} {'new ' * afresh}items an arm" + f", {more} more than now" * (
-        not afresh
-    )
+    rest = ", all on new items" if afresh else f", {more} more than now"
+    return f"It takes about {labels:,} labels an arm{rest}"
 
 
-def how_to_label(labels: int, more: bool, too_few_items: bool, anytime: bool) -> list[str]:
+def how_to_label(
+    study: Study, labels: int, more: bool, too_few_items: bool, anytime: bool
+) -> Steps:
+    """The ways that keep the guarantee come first."""
     if not more:
-        return ["Label no more for now: run `cuinference compare` or `interval`."]
+        return ("Label no more for now: run `cuinference compare` or `interval`.",)
     if anytime and too_few_items:
-        return [f"Get at least {labels:,} new items. {NEW_POOL}"]
+        return (f"Get at least {labels:,} new items. {NEW_POOL}",)
     if anytime:
-        return [
+        return make_an_order(
+            study,
             f"Label down to position {labels:,} of your order, and look with --order at will. If "
-            "you have no order yet, run `cuinference order TABLE --out order.csv`."
-        ]
-    get = "Add new items, and label" if too_few_items else "Label items at random"
-    return [f"{get} until each arm has {labels:,} labels. Then look once.", _REUSE]
+            "you have no order yet, make one",
+        )
+    if study.growing:
+        return (f"Append items with their labels until each arm has {labels:,}. Look at will.",)
+    items = max(labels, min(len(arm.scored().ground) for arm in study.table.arms))
+    which = f"{labels:,} of them at random" if labels < items else "them"
+    return (
+        "To keep the guarantee and the pilot's labels, plan again with --anytime, and label in a "
+        "fixed order.",
+        f"Or keep it by starting afresh: get {items:,} new items, label {which} in every arm, and "
+        "look once, at the new items alone.",
+        _REUSE,
+    )
 
 
 def forecast_notes(study: Study, labels: int, anytime: bool) -> list[str]:

@@ -1,21 +1,32 @@
 """How far the labelling has come, and how to go on without losing the guarantee."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from cuinference.decisions.order import checkpoints, labelled_depth
 from cuinference.decisions.study import Study
-from cuinference.display import counted, listed
+from cuinference.display import Code, counted, listed
 from cuinference.kinds import Integers
 from cuinference.tables.scores import ArmScores
 
+Steps: TypeAlias = tuple[str | Code, ...]
+
 _GAPS_NAMED = 3
-NEW_POOL = (
-    "An order cannot gain items, so put new ones in a table of their own, and run "
-    "`cuinference order` on that."
-)
+NEW_POOL = "An order cannot gain items, so put new ones in a table of their own, with a new order."
 
 
-def how_to_go_on(study: Study) -> tuple[str, ...]:
+def suggest(lead: str, command: str, flags: str) -> Steps:
+    """A step with its command. A result does not know the options that its table was read with."""
+    return f"{lead}, with the same table options:", Code(f"cuinference {command} TABLE {flags}")
+
+
+def make_an_order(study: Study, lead: str) -> Steps:
+    if study.codes is None:
+        return (f"{lead}. That needs an id for each item: add a column, or name it with --item.",)
+    return suggest(lead, "order", "--out order.csv")
+
+
+def how_to_go_on(study: Study) -> Steps:
     """What to do for narrower intervals."""
     if study.growing:
         return ("For narrower intervals, append more items with their labels, and look again.",)
@@ -24,9 +35,10 @@ def how_to_go_on(study: Study) -> tuple[str, ...]:
         return (f"{done} {NEW_POOL}" if study.pool else done,)
     if study.pool:
         return (*gaps(study), *next_checkpoint(study))
-    return (
-        "To keep labelling and looking until the answer is clear, run `cuinference order TABLE "
-        "--out order.csv`, label in that order, and add `--order order.csv` here.",
+    return make_an_order(
+        study,
+        "To keep labelling and looking until the answer is clear, label in a random order, and "
+        "give its file to --order here. First make the order",
     )
 
 
@@ -48,8 +60,8 @@ def gaps(study: Study) -> list[str]:
         notes.append(f"Labels wait behind {counted(len(held) - _GAPS_NAMED, 'more gap')} too.")
     if any(arm.labelled.sum() > 2 * _run(arm) for arms in held.values() for arm in arms):
         notes.append(
-            "If the labels are a random pilot made before the order, `cuinference order` puts "
-            "them first: give its file to --order."
+            "If the labels are a random pilot made before the order, the order command puts them "
+            "first: give its file to --order."
         )
     return notes
 

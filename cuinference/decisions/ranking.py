@@ -11,7 +11,7 @@ import numpy as np
 from cuinference.cautions import Caution, what_stands
 from cuinference.decisions.judge import judge_direction, judge_mean, judge_remark, point_estimate
 from cuinference.decisions.pairs import Difference, pair_arms
-from cuinference.decisions.progress import how_to_go_on
+from cuinference.decisions.progress import Steps, how_to_go_on, suggest
 from cuinference.decisions.remarks import study_notes, study_warnings
 from cuinference.decisions.study import Study
 from cuinference.decisions.verdict import Question, close_verdict, shortfall, swayed_by_the_seed
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 _ALL_PAIRS_SHOWN = 15
 _TOLERATE = (
-    "If a small shortfall does not matter, say how small with --tolerance. `cuinference plan TABLE "
-    "--tolerance T` forecasts the labels that it takes."
+    "If a small shortfall T does not matter, say so with --tolerance T. Forecast the labels that "
+    "it takes"
 )
 _CONTRADICTION = Caution(
     "contradiction", "The intervals contradict each other, so there is no guarantee."
@@ -68,7 +68,7 @@ class Comparison(Drawable):
     notes: tuple[str, ...]
     warnings: tuple[Caution, ...] = ()
     range_assumed: bool = False
-    advice: tuple[str, ...] = field(default=(), repr=False)
+    advice: Steps = field(default=(), repr=False)
 
     @property
     def choice(self) -> Standing:
@@ -101,10 +101,11 @@ class Comparison(Drawable):
         rivals = f"Any of {listed(self.best)} may be best{rest}." * (len(self.best) > 1)
         more = rivals, which_way(self.lower_is_better), self.judge_disagreement
         judged = not all(math.isnan(arm.coarse_mean) for arm in self.arms)
-        flags = f"--tolerance {self.tolerance:g}" + " --lower-is-better" * self.lower_is_better
+        flags = f"--tolerance {self.tolerance:g}" if self.tolerance else "--tolerance T"
+        flags += " --lower-is-better" * self.lower_is_better
         flags += " --anytime" * (self.guarantee == "anytime")
-        forecast = f"`cuinference plan TABLE {flags}` forecasts the labels that it takes."
-        steps = [*self.advice, forecast if self.tolerance else _TOLERATE]
+        lead = "Forecast the labels that it takes" if self.tolerance else _TOLERATE
+        steps = [*self.advice, *suggest(lead, "plan", flags)]
         if self.guarantee == "none":
             steps = ["Do as the warning says, and compare again."]
         elif self.settled:
@@ -150,7 +151,7 @@ class Comparison(Drawable):
         if len(pairs) > _ALL_PAIRS_SHOWN:
             deciding = {*beaten.items(), *((b, a) for a, b in beaten.items())}
             pairs = [p for p in pairs if p.a == choice or (p.a, p.b) in deciding]
-        left_out = [f"--csv and --json give all {len(self.pairs):,} pairs."]
+        left_out = [f"--json gives all {len(self.pairs):,} pairs."]
         differences = replace(
             self.summary(),
             columns=["a", "b", "estimate", "low", "high", "shown better", "labels"],

@@ -15,10 +15,11 @@ from cuinference.decisions.plan_words import (
     PLAN_TERMS,
     forecast_notes,
     how_to_label,
-    label_about,
+    it_takes,
     narrowed,
     range_remark,
 )
+from cuinference.decisions.progress import Steps
 from cuinference.decisions.remarks import study_notes, study_warnings
 from cuinference.decisions.study import Study, check_margin
 from cuinference.decisions.views import Drawable, size_for_rows
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _TITLE = "A forecast of the labels needed"
+_HALVING = " That is half as wide as the widest interval that one look gives now."
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ class Plan(Drawable):
     warnings: tuple[Caution, ...] = ()
     judged: bool = field(default=True, repr=False)
     answer: tuple[str, ...] = field(default=(), repr=False)
+    advice: Steps = field(default=(), repr=False)
 
     def brief(self) -> Brief:
         short = [arm.n_items for arm in self.arms if arm.labels > arm.n_items]
-        more = any(arm.more_labels for arm in self.arms)
-        steps = how_to_label(self.labels, more, bool(short), self.anytime)
+        steps = [*self.advice]
         if short and self.judged and self.ground_cost is None:
             steps.append(
                 "To see if it pays to judge more items than you label, give --ground-cost and "
@@ -143,6 +145,7 @@ def plan_width(
     subjects = [s for s in subjects if s.name not in thin]
     if not subjects:
         raise InputError(NO_PILOT)
+    halving = target is None
     if target is None:
         widest = max(b.high - b.low for b in (study.ends(s, request) for s in subjects))
         target = positive("The pilot's half-width", float(f"{widest / 4:.2g}"))
@@ -150,7 +153,7 @@ def plan_width(
     arms = tuple(forecaster.plan(scores, costs) for scores in subjects)
     labels, judged = max(arm.labels for arm in arms), any(s.judged.any() for s in subjects)
     kind = f"{percent(confidence_level)} intervals{' for the differences' * differences}"
-    answer = [_needs(arms, f"{kind} of ±{number(target)}", anytime)]
+    answer = [_needs(arms, f"{kind} of ±{number(target)}", anytime) + _HALVING * halving]
     answer += [" ".join(filter(None, [_pool(arms), _judge(arms) if judged else None]))]
     if narrow := narrowed(study):
         within = replace(forecaster, request=request_in(narrow))
@@ -167,6 +170,7 @@ def plan_width(
     if thin:
         fewest = counted(forecast.FEWEST_PILOT_LABELS, "label")
         notes.append(f"Left out, with fewer than {fewest} in the pilot: {listed(thin)}.")
+    more, short = any(a.more_labels for a in arms), any(a.labels > a.n_items for a in arms)
     return Plan(
         verdict=" ".join(answer),
         labels=labels,
@@ -183,6 +187,7 @@ def plan_width(
         warnings=warnings,
         judged=judged,
         answer=tuple(answer),
+        advice=how_to_label(study, labels, more, short, anytime),
     )
 
 
@@ -210,7 +215,7 @@ def _needs(arms: Sequence[ArmPlan], intervals: str, anytime: bool) -> str:
     if not more:
         return f"You have the {labels:,} labels an arm that are forecast {aim}."
     afresh = anytime and any(arm.labels > arm.n_items for arm in arms)
-    return f"{label_about(labels, f'up to {more:,}', afresh)}, {aim}."
+    return f"{it_takes(labels, f'up to {more:,}', afresh)}, {aim}."
 
 
 def _pool(arms: Sequence[ArmPlan]) -> str | None:

@@ -34,6 +34,25 @@ def radius(miss, n=200):
     return math.sqrt(-math.log(miss) / (2 * n))
 
 
+def test_an_undecided_headline_names_the_rows_that_the_table_leaves_undecided():
+    between = 0.5 + (radius(0.05) + radius(0.05 / 3)) / 2
+    result = hoeffding(arm_intervals, constant(a=0.5, b=between, c=0.9), above=0.5)
+    assert [arm.verdict for arm in result.arms] == ["undecided", "undecided", "pass"]
+    assert "whether a and b are above" in result.brief().answer[0]
+    assert "A pass waits only for a," in " ".join(result.brief().answer)
+
+
+def test_an_order_is_suggested_only_where_one_can_be_made():
+    table = constant(a=0.5).assign(ground=[0.5, None] * 100)
+    with_ids, without = (
+        str(hoeffding(arm_intervals, frame, above=0.5))
+        for frame in (table, table.drop(columns="item"))
+    )
+    assert "options: cuinference order TABLE" in " ".join(with_ids.split())
+    assert "cuinference order" not in without
+    assert "--item" in without
+
+
 def test_a_pass_pays_for_one_bound_and_a_fail_for_all():
     table, alone, joint = constant(a=0.5, b=0.6, c=0.6), radius(0.05), radius(0.05 / 3)
     bars = 0.5 + np.array([-alone - 1e-6, -alone + 1e-6, joint - 1e-6, joint + 1e-6])

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from scipy import stats
 
 from cuinference.decisions.by_arm import arm_intervals
 from cuinference.decisions.comparison import compare
+from cuinference.decisions.decision_plan import Chance
 from cuinference.decisions.order import checkpoints
 from cuinference.decisions.planning import plan
 from cuinference.errors import InputError
@@ -134,6 +136,19 @@ def test_the_labels_planned_for_a_choice_mostly_make_it(scores):
 
     assert settled(result.labels) >= 13
     assert settled(result.labels // 4) <= 10
+
+
+def test_a_plans_words_table_and_counts_agree(scores):
+    frame, options = scores([0.5, 0.5], 100, 50), {"tolerance": 0.1, "method": "hoeffding"}
+    result = plan(frame, anytime=True, **options)
+    assert result.more_labels == result.labels > 100
+    assert f"{result.labels:,} labels an arm, all on new items" in result.verdict
+    chances = tuple(Chance(100, chance, None) for chance in (0.29, 0.79925, 0.8))
+    [table] = replace(result, chances=chances).summaries()
+    assert [row[1] for row in table.rows] == ["29%", "79%", "80%"]
+    assert "--anytime" in plan(frame, **options).brief().next_steps[0]
+    assert "half as wide" in plan(frame, method="hoeffding").verdict
+    assert "half as wide" not in plan(frame, method="hoeffding", half_width=0.1).verdict
 
 
 def test_a_pilot_that_decides_needs_no_more(cli, scores, tmp_path):

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from cuinference import plan
 from cuinference.decisions.verdict import close_verdict
+from cuinference.display import Code
 from cuinference.tables.read import read_table
 from validation.report.picture import picture
 from validation.report.table import decision_report
@@ -46,6 +47,12 @@ def test_parts_that_do_not_apply_are_left_out():
     report = decision_report(table(["a"], 200))
     assert (report.comparison, report.plan) == (None, None)
     assert "judge, may be biased" not in str(report)
+
+
+def test_the_commands_in_the_next_steps_are_set_as_code():
+    steps = decision_report(table(["a", "b"], 2)).brief().next_steps
+    assert [step.text.split()[1] for step in steps if isinstance(step, Code)] == ["order", "plan"]
+    assert "`" not in str(steps)
 
 
 def test_two_labels_choose_nothing():
