@@ -14,6 +14,12 @@ from cuinference.kinds import Guarantee
 Verdict: TypeAlias = Literal["pass", "fail", "undecided"]
 
 _NOTABLE_RANGE_COST = 1 / 3
+_STANDINGS = {
+    "chosen": "shown to be within the tolerance of the best, and the audit's answer.",
+    "as good": "also shown to be within the tolerance of the best.",
+    "in doubt": "the leading arm, or one that may yet beat it by more than the tolerance.",
+    "set aside": "shown not to beat the leading arm by more than the tolerance.",
+}
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,8 @@ class AuditResult(Result):
             "`compare` on a random sample."
         )
         terms = {"label": "a trusted score for one arm on one item, which is one cell."}
+        shown = set(map(self._standing, self.arms))
+        terms |= {standing: text for standing, text in _STANDINGS.items() if standing in shown}
         return Brief([self._answer(), self._progress(), scope], terms=terms)
 
     def summary(self) -> Summary:

@@ -9,6 +9,15 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 from cuinference.cli.output import results_only
 from cuinference.errors import InputError
 
+_ON_A_BAR = "A gate on a fixed score is `cuinference interval TABLE --above X`, or --below X."
+# Options that users try on a command that has a --coarse and lacks them.
+_MEANT = {
+    "--above": _ON_A_BAR,
+    "--below": _ON_A_BAR,
+    "--by": "Only `compare` and `interval` answer by group. For one, use --where COLUMN=VALUE.",
+    "--judge": "Name the judge's column with --coarse.",
+}
+
 
 class Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
@@ -29,6 +38,10 @@ class Command(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Refuse two values for an option that takes one, where Typer would keep the last."""
+        known = {flag for parameter in self.params for flag in parameter.opts}
+        for flag in (word.partition("=")[0] for word in args):
+            if flag in _MEANT and flag not in known and "--coarse" in known:
+                raise InputError(f"{ctx.info_name} has no option {flag}. {_MEANT[flag]}")
         single = [p for p in self.params if isinstance(p, TyperOption) and not p.multiple]
         listing = copy.copy(self)
         listing.params = [copy.copy(parameter) for parameter in self.params]

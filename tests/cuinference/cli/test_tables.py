@@ -32,6 +32,15 @@ def path(frame, tmp_path):
     return tmp_path / "scores.csv"
 
 
+@pytest.mark.parametrize(
+    ("flag", "meant"), [("--above", "interval"), ("--judge=x", "--coarse"), ("--by", "--where")]
+)
+def test_an_option_that_belongs_elsewhere_is_pointed_there(cli, flag, meant):
+    refusal = cli("plan", "scores.csv", flag, 1)
+    assert refusal.status == 2
+    assert meant in refusal.err
+
+
 def test_json_has_the_promised_keys_and_the_functions_numbers(cli, frame, path):
     arms = cli("interval", path, "--json", "--confidence", 0.9, "--seed", 2).json["arms"]
     assert {"name", "estimate", "low", "high", "n_ground", "n_coarse_only"} <= arms[0].keys()
