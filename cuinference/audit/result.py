@@ -90,7 +90,7 @@ class AuditResult(Result):
         scope = (
             f"The guarantee is for these {self.items:,} items, however they were chosen, and holds "
             "however often you look. To draw a conclusion about new items like them, use "
-            "`compare` on a random sample."
+            "the compare command on a random sample."
         )
         terms = {"label": "a trusted score for one arm on one item, which is one cell."}
         shown = set(map(self._standing, self.arms))

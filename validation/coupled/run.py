@@ -74,7 +74,7 @@ class CoupledRun(Result):
         notes = [
             *self.failures,
             *table.notes,
-            "The theorem's bound is the least that `cuinference bounds` gives for that algorithm. "
+            "The theorem's bound is the least that the bounds command gives for that algorithm. "
             "It says nothing if it is above the trivial one. The other algorithms have none.",
             *([] if self.gate else ["The checks were skipped."]),
             *self.bounds.notes,

@@ -1,4 +1,4 @@
-"""How many labels each arm needs, for the fewest in all.
+"""How many labels each arm needs, to keep the total small.
 
 An arm's *effort* t draws a cell of weight w with probability 1 - exp(-t w). Every pair shares the
 hub's labels, so the hub gets more than the others.
