@@ -2,7 +2,7 @@
 
 Each release adds a file to `fixtures/`, and none is ever edited:
 
-    python -m tests.test_released > tests/fixtures/interface-COMMIT.txt
+    python -m tests.test_released > tests/fixtures/interface-VERSION.txt
 """
 
 import contextlib
@@ -28,17 +28,25 @@ RELEASES = sorted((ROOT / "tests" / "fixtures").glob("interface-*.txt"))
 PACKAGES = re.findall(r"^## `(.+)`$", (ROOT / "docs" / "api.md").read_text("utf-8"), re.MULTILINE)
 QUICK = "--runs 2 --skip-checks --workers 1"
 COMMANDS = {
+    "audit-replay": "audit replay {labelled} --above 0.1 --runs 2 --workers 1",
+    "audit-start": "audit start {table} --state {folder}/audit.json",
+    "audit-status": "audit status --state {folder}/audit.json",
     "bounds-coupled": "bounds xstest",
     "bounds-multi-fidelity": "bounds {search}",
+    "bounds-least": "bounds xstest --least horizon --target 0.01",
+    "bounds-sweep": "bounds xstest --sweep horizon=1e3,1e4",
     "compare": "compare {table}",
+    "compare-gate": "compare {table} --baseline a",
     "coverage": "coverage hoeffding --on bernoulli:0.5 --n 5 --runs 50 --workers 1",
     "coverage-exact": "coverage hoeffding --on bernoulli:0.5 --n 5 --exact --workers 1",
     "coverage-search": "coverage hoeffding --search --range 0 1 --n 5 --candidates 4 --workers 1",
     "example": "examples xstest",
     "examples": "examples",
     "interval": "interval {table}",
+    "interval-gate": "interval {table} --above 0.1",
     "order": "order {table}",
     "plan": "plan {table} --ground-cost 1 --coarse-cost 0.01",
+    "prove": "prove x>=0",
     "report": f"report {{table}} --algorithm cuucb --horizon 200 {QUICK} --out {{folder}}/report",
     "reproduce": "reproduce figure-2b --runs 2 --horizon 200 --workers 1",
     "run-coupled": "run xstest --algorithm cuucb --horizon 200 --runs 2 --ground-fraction 0.5",
@@ -75,15 +83,22 @@ def python_facts():
                 yield from parameter_facts(name, value)
             if inspect.isclass(value) and not issubclass(value, Exception):
                 fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
-                for member in {*dir(value), *(field.name for field in fields)}:
+                inherited = dir(str) if issubclass(value, str) else ()  # These vary with Python.
+                for member in {*dir(value), *(field.name for field in fields)} - {*inherited}:
                     if not member.startswith("_"):
                         yield f"{name}.{member} exists"
                         if callable(method := getattr(value, member, None)):
                             yield from parameter_facts(f"{name}.{member}", method)
 
 
+def commands(group, prefix=""):
+    for name, definition in getattr(group, "commands", {}).items():
+        yield prefix + name, definition
+        yield from commands(definition, f"{name}-")
+
+
 def flag_facts():
-    for command, definition in typer.main.get_command(app).commands.items():
+    for command, definition in commands(typer.main.get_command(app)):
         for p in definition.params:
             is_flag = p.param_type_name == "option"
             for word in [*p.opts, *p.secondary_opts] if is_flag else ["ARGUMENT"]:
@@ -120,9 +135,11 @@ def key_facts():
         files = {
             "folder": folder,
             "table": f"{folder}/table.csv",
+            "labelled": f"{folder}/labelled.csv",
             "search": ROOT / "tests" / "fixtures" / "multi-fidelity-v1.toml",
         }
         pd.DataFrame(columns | scores).to_csv(files["table"], index=False)
+        pd.DataFrame(columns | {"ground": truth}).to_csv(files["labelled"], index=False)
         for name, line in COMMANDS.items():
             with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
                 main([*(word.format(**files) for word in line.split()), "--json"])
