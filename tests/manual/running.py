@@ -25,7 +25,7 @@ def run_page(text, folder, *, slow):
     namespace = {"__name__": "example"}
     with (
         contextlib.chdir(folder),
-        mock.patch.dict(os.environ, COLUMNS="100"),
+        mock.patch.dict(os.environ, COLUMNS="100", PYTEST_ADDOPTS=""),
         warnings.catch_warnings(action="ignore", category=PremiseWarning),
     ):
         return [

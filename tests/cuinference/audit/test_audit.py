@@ -57,7 +57,7 @@ def test_the_best_arm_is_found_from_part_of_the_labels(lower_is_better, choice):
         assert arm.low <= mean <= arm.high
         assert arm.behind_at_least <= abs(best - mean) + 1e-12 <= arm.behind_at_most + 2e-12
     assert str(result).startswith(f"{choice} is within 0.2 of the best on these items, with 95%")
-    assert "`compare`" in str(result)
+    assert "the compare command" in " ".join(str(result).split())
 
 
 @pytest.mark.parametrize(
