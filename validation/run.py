@@ -7,6 +7,7 @@ from typing import Any
 
 from cuinference.coupled.instance import CoupledInstance
 from cuinference.instances.loading import Instance, refuse_other_models_options
+from theory.bound import Bound
 from theory.bounds.own import BoundsLike
 from theory.bounds.problems import users_bounds
 from validation.coupled.run import CoupledRun, run_coupled
@@ -41,26 +42,25 @@ def run_bandits(
     failure.
     """
     refuse_other_models_options(instance, horizon=horizon, epsilon=epsilon, cost_cap=cost_cap)
-    own = users_bounds(instance, load_bounds(bounds))
-    chosen = load_algorithms(algorithms)
-    if not chosen and all(bound.covers for bound in own):
-        chosen = load_algorithms([name for bound in own for name in bound.covers])
+    chosen, own = load_entrants(instance, algorithms, bounds)
     options = RunOptions(
-        chosen,
-        horizon,
-        delta,
-        epsilon,
-        cost_cap,
-        runs,
-        seed,
-        engine,
-        skip_checks,
-        # An algorithm from a file goes by what was typed, less its folder.
-        tuple(replace(b, covers=tuple(map(_short, b.covers))) for b in own),
+        chosen, horizon, delta, epsilon, cost_cap, runs, seed, engine, skip_checks, own
     )
     if isinstance(instance, CoupledInstance):
         return run_coupled(instance, options)
     return run_study(instance, options)
+
+
+def load_entrants(
+    instance: Instance, algorithms: Sequence[Any] | None, bounds: BoundsLike
+) -> tuple[Sequence[Any], tuple[Bound[Any], ...]]:
+    """The algorithms to run, by default those that the user's bounds cover, and those bounds."""
+    own = users_bounds(instance, load_bounds(bounds))
+    chosen = load_algorithms(algorithms)
+    if not chosen and all(bound.covers for bound in own):
+        chosen = load_algorithms([name for bound in own for name in bound.covers])
+    # An algorithm from a file goes by what was typed, less its folder.
+    return chosen, tuple(replace(b, covers=tuple(map(_short, b.covers))) for b in own)
 
 
 def _short(name: str) -> str:

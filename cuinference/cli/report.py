@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from cuinference.cli.inputs import INPUT_HELP, BanditOptions, ProblemOptions, load_input
+from cuinference.cli.inputs import (
+    INPUT_HELP,
+    BanditOptions,
+    OwnBoundOptions,
+    ProblemOptions,
+    load_input,
+)
 from cuinference.cli.options import AsJson, Authors, EngineOptions, Title
 from cuinference.cli.output import show, stop_on
 from cuinference.cli.table_options import Anytime, LowerIsBetter, OrderOption, TableOptions
@@ -53,6 +59,7 @@ def report(
     comparing: CompareOptions,
     problem: ProblemOptions,
     options: BanditOptions,
+    own: OwnBoundOptions,
     as_json: AsJson = False,
     table: TableOptions,
     work: EngineOptions,
@@ -69,11 +76,15 @@ def report(
 
     check_folder(out, FILES)
     result = make_report(
-        *sources, engine=work.engine(), **options.keywords(problem), **comparing.keywords()
+        *sources,
+        bounds=own.load(),
+        engine=work.engine(),
+        **options.keywords(problem),
+        **comparing.keywords(),
     )
     if result.table and comparing.baseline:  # It may have been given as a file.
         comparing = replace(comparing, baseline=result.table.scores.arm_named(comparing.baseline))
-    result = replace(result, command=_command(source, comparing, problem, options, table))
+    result = replace(result, command=_command(source, comparing, problem, options, own, table))
     result.write(out, title=title, authors=authors or ())
     show("report", result, as_json=as_json)
     beside = "PDF, LaTeX and JSON beside it." if can_render_pdf() else "LaTeX and JSON beside it."
@@ -132,4 +143,5 @@ def _command(source: str | None, *groups: Any) -> str:
 
 
 def _shown(option: str, value: object) -> str:
-    return Path(str(value)).name if option in ("labels", "order", "algorithm") else str(value)
+    is_file = option in ("labels", "order", "algorithm", "covers") or ".py:" in str(value)
+    return Path(str(value)).name if is_file else str(value)

@@ -14,6 +14,7 @@ from cuinference.display import Brief, Cell, Result, Summary, Text, prose
 from cuinference.storage import to_plain
 from theory.coupled.bounds import CoupledBounds, coupled_bounds
 from theory.proof.claim import COUPLED, Paper
+from validation.bound_checks import own_findings, own_summaries
 from validation.coupled import plots
 from validation.coupled.gate import Gate
 from validation.coupled.picture import regret_picture
@@ -66,7 +67,8 @@ class CoupledReport(Result):
         if not self.instance.gaps.any():
             return [checks]
         regret, bounds = regret_findings(self.instance, self.run.study), self.bounds.findings()[:2]
-        return [*self._mirroring(), *regret, *self.run.study.notes, checks, *bounds]
+        own = own_findings(self.run.bound_checks)
+        return [*self._mirroring(), *own, *regret, *self.run.study.notes, checks, *bounds]
 
     def _terms(self) -> dict[str, Text]:
         sees = "a ground (trusted) score"
@@ -105,6 +107,7 @@ class CoupledReport(Result):
         )
         if run and run.study.results:
             tables = [self._unrepeated(run.summary()), *run.study.paired_summaries()]
+            tables += own_summaries(run.bound_checks, ())
             sections.append(Section("Measured regret", [_curves(run), *tables, _legend(run)]))
         return sections
 
@@ -172,7 +175,9 @@ def coupled_report(
     instance = mirror(instance) if lower_is_better else instance
     if any(isinstance(arm, MomentsArm) for arm in instance.arms):
         horizon = DEFAULT_HORIZON if options.horizon is None else options.horizon
-        bounds = coupled_bounds(instance, horizon=horizon, delta=options.delta)
+        bounds = coupled_bounds(
+            instance, horizon=horizon, delta=options.delta, own=options.own_bounds
+        )
         return CoupledReport(instance, bounds, None, None)
     run = run_coupled(instance, options, thorough=True)
     return CoupledReport(

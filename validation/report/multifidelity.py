@@ -11,6 +11,7 @@ from cuinference.multifidelity.algorithms import SE
 from cuinference.multifidelity.instance import MultiFidelityInstance
 from theory.multifidelity.bounds import MultiFidelityBounds, multifidelity_bounds
 from theory.proof.claim import MULTI_FIDELITY, Paper
+from validation.bound_checks import own_findings, own_summaries
 from validation.documents.model import Block, Formula, Paragraph, Plot, Section
 from validation.multifidelity import plots
 from validation.multifidelity.gate import gate_summary
@@ -59,7 +60,8 @@ class MultiFidelityReport(Result):
             f"Of all {runs:,} runs, {wrong:,} gave a wrong answer. The chance of error allowed, δ, "
             f"is {study.delta:g}."
         )
-        return [*[errors] * bool(runs), *self.bounds.findings(), self._checks()]
+        own = own_findings(study.bound_checks)
+        return [*own, *[errors] * bool(runs), *self.bounds.findings(), self._checks()]
 
     def sections(self) -> list[Section]:
         study = self.study
@@ -71,6 +73,7 @@ class MultiFidelityReport(Result):
         if study.results:
             costs = cost_picture(self.bounds, study)
             blocks: list[Block] = [study.summary(), costs, *study.paired_summaries(), self._pulls()]
+            blocks += own_summaries(study.bound_checks, ())
             sections.append(Section("Measured costs", blocks))
         if self.tightness:
             sections.append(Section("How tight the lower bounds are", _tightness(self.tightness)))
@@ -145,7 +148,9 @@ class MultiFidelityReport(Result):
 def multifidelity_report(
     instance: MultiFidelityInstance, options: RunOptions
 ) -> MultiFidelityReport:
-    bounds = multifidelity_bounds(instance, delta=options.delta, epsilon=options.epsilon)
+    bounds = multifidelity_bounds(
+        instance, delta=options.delta, epsilon=options.epsilon, own=options.own_bounds
+    )
     study, tightness = run_study(instance, options), None
     if np.count_nonzero(instance.gaps == 0) == 1 and not study.failures:
         tightness = tightness_study(

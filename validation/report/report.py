@@ -17,6 +17,7 @@ from cuinference.multifidelity.examples import DEFAULT_EXAMPLE
 from cuinference.multifidelity.instance import MultiFidelityInstance
 from cuinference.storage import to_json
 from cuinference.tables.scores import ScoreTable
+from theory.bounds.own import BoundsLike
 from theory.coupled import derivations as coupled_derivations
 from theory.derivation import Derivation
 from theory.multifidelity import derivations as multifidelity_derivations
@@ -31,7 +32,7 @@ from validation.report.coupled import CoupledReport, coupled_report
 from validation.report.multifidelity import MultiFidelityReport, multifidelity_report
 from validation.report.opening import extent_of_data
 from validation.report.table import DecisionReport, decision_report
-from validation.user_code import load_algorithms
+from validation.run import load_entrants
 
 T = TypeVar("T")
 
@@ -180,6 +181,7 @@ def make_report(
     seed: int = 0,
     engine: Engine | None = None,
     skip_checks: bool = False,
+    bounds: BoundsLike = (),
     confidence_level: float | None = None,
     baseline: str | None = None,
     tolerance: float | None = None,
@@ -191,6 +193,7 @@ def make_report(
 
     A table of 0/1 labels serves alone. To set its value range or ground fraction, give the
     instance from `instance_from_table` beside it. With no source, two built-in instances serve.
+    `bounds` are your own, as in `run_bandits`, and need a report on one instance or table.
     The options from `confidence_level` on are for a table, and are those of `compare`.
     """
     table, coupled, fidelities = _sorted(sources or tuple(map(load_instance, BUILT_IN)))
@@ -211,7 +214,10 @@ def make_report(
     if comparing and not table:
         raise InputError(f"{next(iter(comparing))} applies to a report on a table. Leave it out.")
     instances: list[Instance] = [instance for instance in (coupled, fidelities) if instance]
-    policies = searches = chosen = load_algorithms(algorithms)
+    if bounds and len(instances) > 1:
+        raise InputError("Your own bound is for one model. Give the report one instance or table.")
+    chosen, own = load_entrants(instances[0], algorithms, bounds)
+    policies = searches = chosen
     if len(instances) == 1:
         refuse_other_models_options(
             instances[0], horizon=horizon, epsilon=epsilon, cost_cap=cost_cap
@@ -220,7 +226,7 @@ def make_report(
         policies = [algorithm for algorithm in chosen if not is_search(algorithm)]
         searches = [algorithm for algorithm in chosen if is_search(algorithm)]
     options = RunOptions(
-        policies, horizon, delta, epsilon, cost_cap, runs, seed, engine, skip_checks
+        policies, horizon, delta, epsilon, cost_cap, runs, seed, engine, skip_checks, own
     )
 
     decisions = regrets = costs = None

@@ -152,3 +152,17 @@ def test_bad_input_exits_with_2_and_names_the_cause(cli, arguments, message):
     outcome = cli(*arguments.split())
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+@saved_blank
+@pytest.mark.parametrize(
+    ("source", "algorithm"), [("xstest --horizon 1000", "ucb"), ("three-arms", "iise")]
+)
+def test_a_report_checks_the_users_own_bound(cli, tmp_path, source, algorithm):
+    own = ("--bound", "mine <= 1/1000", "--covers", algorithm, "--runs", 20, "--skip-checks")
+    outcome = cli("report", *source.split(), *own, "--out", tmp_path)
+    page = (tmp_path / "index.html").read_text("utf-8")
+    assert outcome.status == 1
+    assert f"{algorithm} violates your bound mine" in page
+    assert "Your bounds, which are unproved, against the runs" in page
+    assert "--bound &#39;mine &lt;= 1/1000&#39;" in page
