@@ -13,3 +13,4 @@ Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator
 
 Guarantee: TypeAlias = Literal["finite-sample", "anytime", "asymptotic", "none"]
 Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
+Verdict: TypeAlias = Literal["pass", "fail", "undecided"]

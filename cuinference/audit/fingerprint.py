@@ -44,7 +44,7 @@ class Fingerprint:
         return cls(
             list(benchmark.arms),
             len(ids),
-            _digest("\0".join(benchmark.items).encode()),
+            short_digest("\0".join(benchmark.items).encode()),
             _by_arm(columns),
             _by_arm(texts),
             base64.b64encode(by_item.tobytes()).decode(),
@@ -127,10 +127,10 @@ def _text_marks(texts: Iterable[str]) -> _Marks:
 
 def _by_arm(columns: dict[str, _Marks]) -> dict[str, list[str]]:
     return {
-        name: [_digest(row.astype("<u4").tobytes()) for row in marks]
+        name: [short_digest(row.astype("<u4").tobytes()) for row in marks]
         for name, marks in columns.items()
     }
 
 
-def _digest(content: bytes) -> str:
+def short_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]

@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 from cuinference.audit.evidence.goal import TIE
 from cuinference.audit.history import History, Moment
 from cuinference.audit.question import Question
 from cuinference.display import Brief, Cell, Result, Summary, counted, listed, number
 from cuinference.intervals.wording import percent
-from cuinference.kinds import Guarantee
-
-Verdict: TypeAlias = Literal["pass", "fail", "undecided"]
+from cuinference.kinds import Guarantee, Verdict
 
 _NOTABLE_RANGE_COST = 1 / 3
 _STANDINGS = {

@@ -9,9 +9,10 @@ from cuinference.audit.course import Course
 from cuinference.audit.evidence.bounds import Bounds
 from cuinference.audit.history import History, in_units
 from cuinference.audit.question import Question
-from cuinference.audit.result import ArmStatus, AuditResult, JudgeWorth, Verdict
+from cuinference.audit.result import ArmStatus, AuditResult, JudgeWorth
 from cuinference.audit.strategy.appraisal import range_cost, variance_explained
 from cuinference.audit.table import Benchmark
+from cuinference.kinds import Verdict
 
 _ENOUGH_TO_GUESS = 20  # Labels.
 

@@ -1,6 +1,5 @@
 """The loop at a terminal. Each step opens the state, does one thing, and saves it."""
 
-import hashlib
 import itertools
 import os
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ import pandas as pd
 from cuinference.arguments import whole
 from cuinference.audit.audit import Audit
 from cuinference.audit.cache import digest_of
+from cuinference.audit.fingerprint import short_digest
 from cuinference.audit.progress import Added, Asked, Started, Status
 from cuinference.audit.returned import Returned, read_returned
 from cuinference.audit.state import StateFile, locked
@@ -62,8 +62,8 @@ class Desk:
                 return Asked(self.state, audit.result())
             out, cells = self._place(out, audit, file, waiting, new), audit.benchmark.numbers(asked)
             content = worklist(out, audit.benchmark, cells, file.worklists.salt)
-            if _digest(content) not in file.worklists.blank:
-                file.worklists.blank.append(_digest(content))
+            if short_digest(content) not in file.worklists.blank:
+                file.worklists.blank.append(short_digest(content))
             file.save(self.state, audit.benchmark, audit.to_state())
             write_atomically(out, content)
         again = min(before, len(asked))
@@ -117,7 +117,7 @@ class Desk:
             return last
         found = None
         if last.is_file() and not new:
-            if _digest(read_bytes(last)) in file.worklists.blank:
+            if short_digest(read_bytes(last)) in file.worklists.blank:
                 return last
             with suppress(InputError):
                 found = _read(last, audit, file, {})
@@ -155,7 +155,3 @@ def _is_spent(found: Returned, audit: Audit) -> bool:
             found.blank or found.annotated or found.labels.empty or audit.tell(found.labels)
         )
     return False
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from cuinference.cli.gates import exit_by_verdict
 from cuinference.cli.options import AsJson, Confidence, EngineOptions, SeedOption, count
 from cuinference.cli.output import show, write_summaries
 from cuinference.cli.table_options import (
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from cuinference.audit.steps import Desk
 
 HELP = "Spend few labels on a guaranteed decision about the items in a table."
-_STATUS = {"pass": 0, "fail": 1, "undecided": 3}
 _STATE = Path("audit.json")
 
 State = Annotated[Path, Option("--state", metavar="FILE", help="Where the audit is kept.")]
@@ -185,7 +185,7 @@ def status(
 
         print(f"Wrote {write_page(found, out)}.", file=sys.stderr)
     show("audit-status", found, as_json=as_json)
-    sys.exit(_STATUS[found.result.verdict])
+    exit_by_verdict(found.result)
 
 
 def replay(

@@ -1,4 +1,4 @@
-"""What `interval` and `compare` share as gates."""
+"""What the commands that give a pass or a fail share."""
 
 from typing import Annotated
 

@@ -11,7 +11,6 @@ from cuinference.errors import InputError
 
 if TYPE_CHECKING:
     from cuinference.instances.loading import Instance
-    from cuinference.tables.scores import ScoreTable
 
 INPUT_HELP = "A table of scores, an instance file (.toml), or a name from `cuinference examples`."
 InputArgument = Annotated[str, Argument(metavar="INPUT", help=INPUT_HELP)]
@@ -114,15 +113,9 @@ class OwnBoundOptions:
 
 
 def load_input(
-    source: str, table_options: TableOptions, ground_fraction: str | None = None
-) -> "Instance":
-    return load_input_and_table(source, table_options, ground_fraction)[0]
-
-
-def load_input_and_table(
     source: str, options: TableOptions, ground_fraction: str | None = None
-) -> tuple["Instance", "ScoreTable | None"]:
-    """The instance that the input names, and its table if it is one. Options outrank the file."""
+) -> "Instance":
+    """The instance that the input names, or that replays its table. Options outrank the file."""
     from cuinference.coupled.instance import CoupledInstance
     from cuinference.coupled.replay import instance_from_table
     from cuinference.instances.loading import (
@@ -132,13 +125,12 @@ def load_input_and_table(
     )
 
     if not names_instance(source):
-        table = options.read(source)
         return instance_from_table(
-            table,
+            options.read(source),
             value_range=options.value_range,
             ground_fraction=ground_fraction,
             sd_ratio_bound=options.sd_ratio_bound,
-        ), table
+        )
     if options.more:
         raise InputError(f"{source} is an instance, and takes no further files. Give it alone.")
     if options.keywords():
@@ -150,4 +142,4 @@ def load_input_and_table(
         "ground_fraction": ground_fraction,
     }
     refuse_other_models_options(instance, **changes)
-    return instance.revised(**changes) if isinstance(instance, CoupledInstance) else instance, None
+    return instance.revised(**changes) if isinstance(instance, CoupledInstance) else instance

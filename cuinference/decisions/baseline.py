@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cuinference.cautions import Caution
-from cuinference.decisions.gate import Gate, Limits, Quantity, Verdict
+from cuinference.decisions.gate import Gate, Limits, Quantity
 from cuinference.decisions.gated import gate_answer, gate_steps, run_gate
 from cuinference.decisions.groups import Groups, cell_name, cells
 from cuinference.decisions.judge import judge_mean, point_estimate
@@ -25,7 +25,7 @@ from cuinference.decisions.views import (
 from cuinference.display import Brief, Code, Summary, Text, listed, number
 from cuinference.errors import InputError
 from cuinference.intervals import wording
-from cuinference.kinds import Guarantee
+from cuinference.kinds import Guarantee, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,17 +8,14 @@ of docs/proofs/decisions.md has the proof.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
 
 from cuinference.cautions import Caution
 from cuinference.decisions.study import Study
 from cuinference.decisions.verdict import NEAR, OTHER_SEEDS, close_verdict
 from cuinference.intervals.betting.anytime import CROSSED
 from cuinference.intervals.sample import Ends, Request
-from cuinference.kinds import Guarantee, Numbers
+from cuinference.kinds import Guarantee, Numbers, Verdict
 from cuinference.tables.scores import ArmScores
-
-Verdict: TypeAlias = Literal["pass", "fail", "undecided"]
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from cuinference.cautions import Caution, what_stands
-from cuinference.decisions.gate import Gate, Ruling, Verdict
+from cuinference.decisions.gate import Gate, Ruling
 from cuinference.decisions.premises import NO_ARM, pair_warnings
 from cuinference.decisions.remarks import study_notes, study_warnings
 from cuinference.decisions.study import Study
 from cuinference.display import Code, Text, listed
 from cuinference.intervals import wording
-from cuinference.kinds import Guarantee
+from cuinference.kinds import Guarantee, Verdict
 
 
 @dataclass(frozen=True)

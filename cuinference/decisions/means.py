@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from cuinference.cautions import Caution
-from cuinference.decisions.gate import Verdict
 from cuinference.decisions.gated import gate_answer, gate_steps
 from cuinference.decisions.groups import cell_name
 from cuinference.decisions.premises import NO_ARM
@@ -12,7 +11,7 @@ from cuinference.decisions.progress import Steps
 from cuinference.decisions.views import Drawable, promise, size_for_rows, without_blank_groups
 from cuinference.display import Brief, Summary, Text, listed, number
 from cuinference.intervals import wording
-from cuinference.kinds import Alternative, Guarantee
+from cuinference.kinds import Alternative, Guarantee, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

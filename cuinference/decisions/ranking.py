@@ -146,7 +146,7 @@ class Comparison(Drawable):
                 for a in arms
             ],
         )
-        both_ways, names = self._both_ways(), [arm.name for arm in arms]
+        both_ways, names = _both_ways(self.pairs), [arm.name for arm in arms]
         pairs = [both_ways[a, b] for rank, a in enumerate(names) for b in names[rank + 1 :]]
         if len(pairs) > _ALL_PAIRS_SHOWN:
             deciding = {*beaten.items(), *((b, a) for a, b in beaten.items())}
@@ -167,16 +167,13 @@ class Comparison(Drawable):
         choice = self.choice
         return sorted(self.arms, key=lambda arm: arm is not choice)
 
-    def _both_ways(self) -> dict[tuple[str, str], Difference]:
-        return {(d.a, d.b): d for one in self.pairs for d in (one, one.reversed())}
-
     def _better(self, pair: Difference) -> Cell:
         higher = pair.a if pair.low > 0 else pair.b if pair.high < 0 else None
         return higher and ({pair.a, pair.b} - {higher}).pop() if self.lower_is_better else higher
 
     def _beaten(self) -> dict[str, str]:
         """For each arm that is ruled out, the first in the tables that is shown to be better."""
-        both_ways, names = self._both_ways(), [arm.name for arm in self._choice_first()]
+        both_ways, names = _both_ways(self.pairs), [arm.name for arm in self._choice_first()]
         return {
             b: a
             for b in names
@@ -191,7 +188,7 @@ class Comparison(Drawable):
         from cuinference.decisions.plots import Row, draw_comparison
 
         choice, *others = (arm.name for arm in self._choice_first())
-        both_ways, beaten = self._both_ways(), self._beaten()
+        both_ways, beaten = _both_ways(self.pairs), self._beaten()
         rows = [Row(choice, 0, 0, 0, choice in self.best)]
         for p in (both_ways[name, choice] for name in others):
             by = f" (behind {beaten[p.a]})" if beaten.get(p.a, choice) != choice else ""
@@ -222,7 +219,7 @@ def rank(
     if guarantee != "none" and (swayed := swayed_by_the_seed(question, pairing, found, seed)):
         warnings += (close_verdict(swayed),)
     verdict = _verdict(arms, best, close, tolerance) if best else "No arm can be named."
-    both_ways = {(d.a, d.b): d for one in differences for d in (one, one.reversed())}
+    both_ways = _both_ways(differences)
     direction = sign * judge_direction(study.table)
     voided = wording.NO_GUARANTEE * (guarantee == "none")
     return Comparison(
@@ -248,6 +245,10 @@ def rank(
         range_assumed=study.range_assumed,
         advice=how_to_go_on(study),
     )
+
+
+def _both_ways(pairs: Sequence[Difference]) -> dict[tuple[str, str], Difference]:
+    return {(d.a, d.b): d for one in pairs for d in (one, one.reversed())}
 
 
 def _standings(

@@ -1,16 +1,10 @@
-"""A result as part of a document: the answer, the evidence, and what to do next."""
+"""A result's words as parts of a document: the answer, the terms, and what to do next."""
 
 from itertools import groupby
 from typing import Any
 
-from cuinference.display import NEXT, TERMS, Brief, Code, Result
+from cuinference.display import NEXT, TERMS, Brief, Code
 from validation.documents.model import Block, Bullets, Callout, Paragraph, Section
-
-
-def result_blocks(result: Result, *pictures: Block) -> list[Block]:
-    """`pictures` stand between the answer and the tables."""
-    brief = result.brief()
-    return [*answer_blocks(brief), *pictures, *result.summaries(), *closing_blocks(brief)]
 
 
 def answer_blocks(brief: Brief) -> list[Block]:
